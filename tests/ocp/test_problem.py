@@ -48,13 +48,13 @@ def test_a_start_has_the_metabolic_rate_of_its_muscles(problem, shipped_walk):
 
 def test_the_diagnosis_names_what_was_broken(problem, shipped_walk):
     mesh, variables = problem.mesh, problem.variables(shipped_walk.nodes)
-    before = diagnose(problem, variables)
+    before = diagnose(problem, variables, problem.cycle(variables))
     limit_rad = problem.model.coordinate["pro_sup_r"].range[1]
     variables[mesh.index["force/grf_z_r"][3]] += 1000
     variables[mesh.index["position/pro_sup_r"][3]] = limit_rad
     variables[mesh.index["activation/pect_r"]] = problem.scenario.body.max_activation
 
-    found = diagnose(problem, variables)
+    found = diagnose(problem, variables, problem.cycle(variables))
     assert next(iter(found.worst_constraints)) == "contact/grf_z_r"
     assert found.max_constraint_violation == pytest.approx(1000, abs=1)
     assert "position/pro_sup_r" not in before.active_bounds

@@ -34,7 +34,8 @@ def pelvis_angles(model: Model, cycle: pd.DataFrame) -> pd.DataFrame:
     names = _pelvis_rotations(model)
     symbols, still = ca.SX.sym("q", len(names)), dict.fromkeys(model.coordinate, 0.0)
     pose = still | dict(zip(names, ca.vertsplit(symbols), strict=True))
-    angles = skeleton.pelvis_angles(skeleton.Skeleton(model, skeleton.Motion(pose, still, still)))
+    frames = skeleton.Skeleton(model, skeleton.Motion(pose, still, still)).frames
+    angles = skeleton.pelvis_angles(frames[model.segments[0].name].rotation)
     convert = ca.Function("convert", [symbols], [ca.vertcat(*angles.values())])
     radians = convert(np.radians(cycle[names].to_numpy().T)).full().T
     return pd.DataFrame(np.degrees(radians), cycle.index, list(angles))

@@ -12,7 +12,7 @@ from gaitprior.errors import InputError
 from gaitprior.settings import Settings, unknown, validate
 from gaitprior.storage import require_file, require_format, write_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 has no markers
 MAX_MODEL_BYTES = 20_000_000
 GROUND = "ground"
 
@@ -106,6 +106,14 @@ class Sphere(Settings):
     radius_m: PositiveFloat
 
 
+class Marker(Settings):
+    """Where a motion-capture marker sits on its segment."""
+
+    name: str
+    segment: str
+    location_m: Vector
+
+
 class Model(Settings):
     """A musculoskeletal model. Parents precede their children in `segments`."""
 
@@ -116,10 +124,11 @@ class Model(Settings):
     segments: Annotated[tuple[Segment, ...], Field(min_length=1)]
     muscles: tuple[Muscle, ...]
     spheres: tuple[Sphere, ...]
+    markers: tuple[Marker, ...] = ()
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
-        for parts in (self.coordinates, self.segments, self.muscles):
+        for parts in (self.coordinates, self.segments, self.muscles, self.markers):
             names = [part.name for part in parts]
             if repeated := {name for name in names if names.count(name) > 1}:
                 raise ValueError(f"the name {min(repeated)!r} is used twice")
@@ -134,6 +143,9 @@ class Model(Settings):
         for sphere in self.spheres:
             if sphere.segment not in frames:
                 raise ValueError(f"spheres: {unknown('segment', sphere.segment, frames)}")
+        for marker in self.markers:
+            if marker.segment not in frames:
+                raise ValueError(f"{marker.name}: {unknown('segment', marker.segment, frames)}")
         used = [(s.name, move.coordinate) for s in self.segments for move in s.joint]
         used += [(m.name, name) for m in self.muscles for name in m.path.coordinates]
         for user, name in used:
@@ -199,7 +211,7 @@ def _one_part_a_line(content: dict[str, object]) -> str:
     """JSON in which a changed muscle is a changed line."""
 
     def entry(value: object) -> str:
-        if isinstance(value, tuple):
+        if isinstance(value, tuple) and value:
             return "[\n" + ",\n".join(f"  {json.dumps(part)}" for part in value) + "\n ]"
         return json.dumps(value)
 

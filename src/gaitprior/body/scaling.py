@@ -25,6 +25,7 @@ def scaled(model: Model, *, length: float, mass: float, strength: float = 1.0) -
         "segments": [_segment(s, length, mass, growth) for s in model.segments],
         "muscles": [_muscle(m, length, strength * mass / length, growth) for m in model.muscles],
         "spheres": [_times(s, centre_m=length, radius_m=length) for s in model.spheres],
+        "markers": [_times(marker, location_m=length) for marker in model.markers],
     }
     return Model.model_validate(dict(model) | parts)
 

@@ -156,9 +156,8 @@ class Skeleton:
         return dict(forces)
 
 
-def pelvis_angles(skeleton: Skeleton) -> dict[str, ca.SX]:
+def pelvis_angles(turn: ca.SX) -> dict[str, ca.SX]:
     """Tilt, list and rotation in that order, as recordings have them, whatever the model's own."""
-    turn = skeleton.frames[skeleton.model.segments[0].name].rotation
     return {
         "pelvis_tilt": ca.atan2(-turn[0, 1], turn[1, 1]),
         "pelvis_list": ca.asin(turn[2, 1]),

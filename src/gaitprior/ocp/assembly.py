@@ -6,6 +6,7 @@ linear in the kernels' nonzeros, and that linear map is worked out once.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol
 
 import numpy as np
 import scipy.sparse as sp
@@ -68,6 +69,17 @@ class Assembly:
 
     def _pairs(self) -> Iterator[tuple[Kernel, np.ndarray]]:
         return zip(self._kernels, self._targets, strict=True)
+
+
+class Assembled(Protocol):
+    """A problem: its variables, its equations and cost terms, and what evaluates them."""
+
+    @property
+    def mesh(self) -> Mesh: ...
+    @property
+    def rows(self) -> Layout: ...
+    @property
+    def assembly(self) -> Assembly: ...
 
 
 class _Scatter:

@@ -1,16 +1,14 @@
 """Cost terms. Each is a function of a node, and the objective holds its mean over the nodes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import casadi as ca
 import numpy as np
 
-from gaitprior.body.anatomy import measured_angles
 from gaitprior.body.energy import cost_of_transport
-from gaitprior.body.skeleton import Skeleton, pelvis_angles
-from gaitprior.data.channels import ANGLES, FORCES, mirror_source, prior_channels
+from gaitprior.data.channels import FORCES
 from gaitprior.ocp.mesh import Tap
-from gaitprior.ocp.node import METABOLIC_RATE, Names, Node
+from gaitprior.ocp.node import METABOLIC_RATE, Node
 
 ARM_TORQUE_SCALE_NM = 10.0
 # The second derivatives, by the share of the half cycle, that make a roughness of 1.
@@ -67,21 +65,3 @@ def roughness(node: Node) -> ca.SX:
 TERMS: dict[str, Callable[[Node], ca.SX]] = {
     term.__name__: term for term in (energy, effort, recruitment, arm_torque, roughness)
 }
-
-
-def prior_views(node: Node, channels: Sequence[str]) -> dict[Names, ca.SX]:
-    """The prior's channels for a node and for its mirror image.
-
-    The network is only nearly symmetric. Scoring one side would put a kink where the halves meet.
-    """
-    rates = measured_angles(node.model, node.motion.velocity)
-    signals = measured_angles(node.model, node.motion.position)
-    signals |= {f"{name}_rate": rates[name] for name in ANGLES}
-    signals |= {name: node.ground_force_bw(name) for name in FORCES}
-    signals |= pelvis_angles(Skeleton(node.model, node.motion)) | {"speed_mps": node.speed_mps}
-    seen = dict(zip(channels, prior_channels(channels, signals), strict=True))
-    views: dict[Names, ca.SX] = dict(seen.items())
-    for name in channels:
-        source, sign = mirror_source(name)
-        views[f"mirrored/{name}"] = sign * seen[source]
-    return views

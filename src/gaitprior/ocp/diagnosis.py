@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from gaitprior.ocp.assembly import Assembled
 from gaitprior.ocp.mesh import violations
-from gaitprior.ocp.problem import Problem
 from gaitprior.settings import Settings
 
 SATURATION = 0.95  # of the cap on activation
@@ -19,13 +19,14 @@ class Diagnosis(Settings):
     saturated_muscles: dict[str, float]  # the share of the cycle that each spends at the cap
 
 
-def diagnose(problem: Problem, variables: np.ndarray) -> Diagnosis:
+def diagnose(problem: Assembled, variables: np.ndarray, nodes: pd.DataFrame) -> Diagnosis:
+    """`nodes` has the variables as columns, over the whole motion."""
     rows, values = problem.rows, problem.assembly.values(variables)
     finite = np.nan_to_num(violations(values, rows.lower, rows.upper), nan=np.finfo(float).max)
     worst = pd.Series(finite).groupby(rows.names).max().nlargest(_WORST)
 
     active, saturated = {}, {}
-    for name, column in problem.cycle(variables).items():
+    for name, column in nodes[list(problem.mesh.index)].items():
         _, lower, upper, *_ = problem.mesh.quantities[str(name)]
         kind, _, muscle = str(name).partition("/")
         if kind == "activation":  # resting at zero is no news

@@ -58,21 +58,26 @@ class Tap(IntEnum):
     CURVATURE = 3
 
 
+def stencil_of(step: sp.csr_array, steps: float) -> sp.csr_array:
+    """Every `Tap` of every variable, from the matrix that advances the variables by one node."""
+    same, back = sp.eye_array(step.shape[0]), step.T
+    slope, curvature = (step - back) * (steps / 2), (step - 2 * same + back) * steps**2
+    return sp.vstack([same, back, slope, curvature], format="csr")
+
+
 class Mesh(Layout):
     """The variables of half a cycle, which continues in its own mirror image."""
 
     def __init__(self, quantities: Iterable[Quantity], nodes: int) -> None:
         super().__init__(quantities, nodes)
+        self.steps: float = nodes  # in half a cycle
         following, signs = np.arange(len(self)), np.ones(len(self))
         for name, quantity in self.quantities.items():
             twin, sign = quantity.mirror or (name, 1.0)
             following[self.index[name]] = [*self.index[name][1:], self.index[twin][0]]
             signs[self.index[name][-1]] = sign
         self._step = sp.csr_array((signs, (np.arange(len(self)), following)))
-        same, back = sp.eye_array(len(self)), self._step.T
-        slope = (self._step - back) * (nodes / 2)
-        curvature = (self._step - 2 * same + back) * nodes**2
-        self.stencil = sp.vstack([same, back, slope, curvature], format="csr")
+        self.stencil = stencil_of(self._step, self.steps)
 
     def signal(self, name: str, tap: Tap) -> np.ndarray:
         """The rows of `stencil` that give a tap of a variable at each node."""

@@ -57,7 +57,12 @@ class Node:
 
     def constant(self, values: ArrayLike) -> ca.SX:
         """A number, or one for each member, that can change without compiling again."""
-        self._constants.append((ca.SX.sym("p"), np.broadcast_to(values, self._members)))
+        return self.series(np.reshape(values, (-1, 1)))
+
+    def series(self, values: ArrayLike) -> ca.SX:
+        """A constant that has a value for each node."""
+        shape = self._members, self._mesh.nodes
+        self._constants.append((ca.SX.sym("p"), np.broadcast_to(values, shape)))
         return self._constants[-1][0]
 
     @property
@@ -72,7 +77,7 @@ class Node:
     @cached_property
     def step_s(self) -> ca.SX:
         """The time from one node to the next."""
-        return self.half_cycle_s / self.constant(self._mesh.nodes)
+        return self.half_cycle_s / self.constant(self._mesh.steps)
 
     def activation(self, muscle: Names, tap: Tap = Tap.VALUE) -> ca.SX:
         return self.variable(named("activation", muscle), tap)
@@ -106,11 +111,11 @@ class Node:
         p = [(s, values) for s, values in self._constants if s.element_hash() in used]
         inputs = [ca.SX(ca.vertcat(*x.values())), ca.SX(ca.vertcat(*(s for s, _ in p)))]
         signals = [[self._mesh.signal(n, tap) for n in each(ns, self._members)] for ns, tap in x]
-        constants = np.reshape([values for _, values in p], (len(p), self._members))
         instances = self._members * self._mesh.nodes
+        constants = np.reshape([values for _, values in p], (len(p), instances))
         return Trace(
             function=ca.Function("value", inputs, [ca.densify(y)]),
             signals=np.reshape(signals, (len(x), instances)).T.astype(int),
-            constants=np.repeat(constants.T, self._mesh.nodes, axis=0).astype(float, order="C"),
+            constants=constants.T.astype(float, order="C"),
             outputs=[each(names, self._members) for names in outputs],
         )

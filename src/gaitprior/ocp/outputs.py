@@ -1,7 +1,7 @@
 """What follows from a gait's variables: velocities, moments, muscle forces and energy."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import casadi as ca
 import numpy as np
@@ -22,8 +22,12 @@ from gaitprior.scenario import Scenario
 
 def outputs(problem: Problem, variables: np.ndarray) -> pd.DataFrame:
     """The whole cycle, in SI units, with a row for each node."""
-    muscles = _muscles(problem.model, problem.mesh, problem.scenario)
-    return _evaluated([_skeleton(problem), *muscles], problem.mesh, variables)
+    traces = output_traces(problem.model, problem.mesh, problem.scenario)
+    return _evaluated(traces, problem.mesh, variables)
+
+
+def output_traces(model: Model, mesh: Mesh, scenario: Scenario) -> list[Trace]:
+    return [_skeleton(model, mesh, scenario), *_muscles(model, mesh, scenario)]
 
 
 def muscle_rate_w(solution: Solution, energy_model: str) -> float:
@@ -38,23 +42,28 @@ def muscle_rate_w(solution: Solution, energy_model: str) -> float:
 
 
 def _evaluated(traces: Iterable[Trace], mesh: Mesh, variables: np.ndarray) -> pd.DataFrame:
-    halves = [mesh.stencil @ half for half in (variables, mesh.other_half(variables))]
+    return evaluated(traces, mesh, [variables, mesh.other_half(variables)])
+
+
+def evaluated(traces: Iterable[Trace], mesh: Mesh, parts: Sequence[np.ndarray]) -> pd.DataFrame:
+    """A row for each node of each vector of variables in turn."""
+    signals = [mesh.stencil @ variables for variables in parts]
     columns: dict[str, np.ndarray] = {}
     for trace in traces:
         evaluate = Batched(trace.function, len(trace.signals))
-        values = np.array([evaluate(z[trace.signals], trace.constants) for z in halves])
-        by_member = values.reshape(2, -1, mesh.nodes, len(trace.outputs))
+        values = np.array([evaluate(z[trace.signals], trace.constants) for z in signals])
+        by_member = values.reshape(len(parts), -1, mesh.nodes, len(trace.outputs))
         for i, names in enumerate(trace.outputs):
             columns |= {name: by_member[:, m, :, i].ravel() for m, name in enumerate(names)}
     return pd.DataFrame(columns)
 
 
-def _skeleton(problem: Problem) -> Trace:
-    model, node = problem.model, Node(problem.model, problem.mesh)
+def _skeleton(model: Model, mesh: Mesh, scenario: Scenario) -> Trace:
+    node = Node(model, mesh)
     skeleton, root = Skeleton(model, node.motion), model.segments[0].name
     columns: dict[Names, ca.SX] = defaultdict(float)
     external = [(root, drag_wrench(skeleton.frames[root]))]
-    for sphere, wrench in dynamics.ground_wrenches(node, skeleton, problem.scenario.contact):
+    for sphere, wrench in dynamics.ground_wrenches(node, skeleton, scenario.contact):
         external.append((sphere.segment, wrench))
         frame = skeleton.frames[sphere.segment]
         force, moment = (frame.rotation @ part for part in wrench)

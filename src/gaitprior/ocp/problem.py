@@ -10,9 +10,10 @@ from gaitprior.data.channels import FORCES, mirror_source
 from gaitprior.errors import InputError
 from gaitprior.ocp import costs, dynamics
 from gaitprior.ocp.assembly import Assembly
-from gaitprior.ocp.kernels import Kernel, PriorKernel
+from gaitprior.ocp.kernels import Kernel
 from gaitprior.ocp.mesh import Layout, Mesh, Quantity
 from gaitprior.ocp.node import HALF_CYCLE, METABOLIC_RATE, SPEED, Node
+from gaitprior.ocp.views import prior_kernel
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
 
@@ -27,7 +28,7 @@ class Problem:
     def __init__(self, scenario: Scenario, model: Model, prior: Prior) -> None:
         self.scenario, self.model, self.prior = scenario, model, prior
         self.mesh = mesh = mesh_of(scenario, model)
-        self.rows = rows = Layout(_rows(model), mesh.nodes)
+        self.rows = rows = Layout(rows_of(model), mesh.nodes)
         # The gait's place on the ground is pinned, but not its phase: foot strike settles between
         # two nodes, and a second anchor in time would bend the gait to fit both.
         forward = mesh.index[f"position/{model.root_translation(0)}"][0]
@@ -40,8 +41,7 @@ class Problem:
             *(node.trace({f"cost/{name}": term(node)}) for name, term in costs.TERMS.items()),
         ]
         kernels = [*map(Kernel, traces)]
-        views = node.trace(costs.prior_views(node, prior.channels))
-        self._likelihood = PriorKernel(views, prior, "cost/prior")
+        self._likelihood = prior_kernel(node, prior)
         if scenario.cost_weights["prior"]:  # its Hessian is dense, even at a weight of zero
             kernels.append(self._likelihood)
         self.assembly = Assembly(mesh, rows, kernels)
@@ -92,10 +92,10 @@ class Problem:
 
 
 def mesh_of(scenario: Scenario, model: Model) -> Mesh:
-    return Mesh(_variables(scenario, model), scenario.nodes)
+    return Mesh(variables_of(scenario, model), scenario.nodes)
 
 
-def _variables(scenario: Scenario, model: Model) -> Iterator[Quantity]:
+def variables_of(scenario: Scenario, model: Model) -> Iterator[Quantity]:
     for name, coordinate in model.coordinate.items():
         twin = model.coordinate[opposite(name)]
         sign = coordinate.mirror_sign(twin)
@@ -117,7 +117,7 @@ def _variables(scenario: Scenario, model: Model) -> Iterator[Quantity]:
     yield Quantity(METABOLIC_RATE, 0, per_node=False)
 
 
-def _rows(model: Model) -> Iterator[Quantity]:
+def rows_of(model: Model) -> Iterator[Quantity]:
     yield from (Quantity(f"balance/{name}", 0, 0) for name in model.coordinate)
     yield from (Quantity(f"contact/{name}", 0, 0) for name in FORCES)
     yield from (Quantity(f"tendon/{muscle.name}", 0, 0) for muscle in model.muscles)

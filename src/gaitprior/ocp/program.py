@@ -6,8 +6,8 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 import scipy.sparse as sp
 
+from gaitprior.ocp.assembly import Assembled
 from gaitprior.ocp.node import METABOLIC_RATE
-from gaitprior.ocp.problem import Problem
 
 
 class Program(Protocol):
@@ -34,7 +34,7 @@ class Exact:
 
     def __init__(
         self,
-        problem: Problem,
+        problem: Assembled,
         start: np.ndarray,
         weights: Mapping[str, float],
         *,

@@ -93,7 +93,7 @@ def _solution(
         stages=stages,
         costs=costs,
         weights=problem.scenario.cost_weights,
-        diagnosis=diagnose(problem, variables),
+        diagnosis=diagnose(problem, variables, nodes),
         prior_surprise=prior.surprise(costs["prior"]),
         prior_people=(*prior.trained_on, *prior.validated_on),
         compiled=bool(compiler()),

@@ -46,7 +46,7 @@ def rebuilt(archive: Archive, name: str, problem: Problem) -> Solution:
         update={
             "costs": costs,
             "weights": solve.scenario.cost_weights,
-            "diagnosis": diagnose(problem, variables),
+            "diagnosis": diagnose(problem, variables, problem.cycle(variables)),
             "prior_surprise": prior.surprise(costs["prior"]),
             "prior_people": (*prior.trained_on, *prior.validated_on),
         }

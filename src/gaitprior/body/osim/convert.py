@@ -6,7 +6,7 @@ from pathlib import Path
 import opensim
 
 from gaitprior.body import anatomy
-from gaitprior.body.model import Model, Muscle
+from gaitprior.body.model import Marker, Model, Muscle
 from gaitprior.body.osim.joints import read_segments, unsupported_joints
 from gaitprior.body.osim.paths import fit_paths
 from gaitprior.body.osim.posing import Poser, as_tuple, read_osim
@@ -50,8 +50,16 @@ def convert(path: Path) -> Model:
                 side, poser.origin_m(f"toes_{side}", within=f"calcn_{side}")[0]
             )
         ],
+        "markers": [_marker(marker) for marker in source.getMarkerSet()],
     }
     return validate(Model, content, source="the converted model")
+
+
+def _marker(marker: opensim.Marker) -> Marker:
+    frame = marker.getParentFrame()
+    location = frame.findTransformInBaseFrame().shiftFrameStationToBase(marker.get_location())
+    segment = frame.findBaseFrame().getName()
+    return Marker(name=marker.getName(), segment=segment, location_m=as_tuple(location))
 
 
 def _unsupported(source: opensim.Model) -> list[str]:

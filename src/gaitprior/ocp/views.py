@@ -1,0 +1,48 @@
+"""What the prior sees of a node."""
+
+from collections.abc import Mapping, Sequence
+
+import casadi as ca
+
+from gaitprior.body.anatomy import measured_angles
+from gaitprior.body.skeleton import Skeleton, pelvis_angles
+from gaitprior.data.channels import ANGLES, FORCES, mirror_source, prior_channels
+from gaitprior.ocp.kernels import PriorKernel
+from gaitprior.ocp.node import Names, Node
+from gaitprior.prior.density import Prior
+
+
+def prior_kernel(node: Node, prior: Prior, heading: ca.SX | None = None) -> PriorKernel:
+    """The row `cost/prior`. `heading` is the direction of travel: 0 is +x, and +π/2 is −z."""
+    return PriorKernel(
+        node.trace(_views(_signals(node, heading), prior.channels)), prior, "cost/prior"
+    )
+
+
+def _signals(node: Node, heading: ca.SX | None) -> dict[str, ca.SX]:
+    rates = measured_angles(node.model, node.motion.velocity)
+    signals = measured_angles(node.model, node.motion.position)
+    signals |= {f"{name}_rate": rates[name] for name in ANGLES}
+    signals |= {name: node.ground_force_bw(name) for name in FORCES}
+    pelvis = Skeleton(node.model, node.motion).frames[node.model.segments[0].name].rotation
+    if heading is not None:
+        cos, sin = ca.cos(heading), ca.sin(heading)
+        back = ca.blockcat([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
+        pelvis = back @ pelvis
+        for foot in FORCES[:3], FORCES[3:]:
+            force = back @ ca.vertcat(*(signals[name] for name in foot))
+            signals |= dict(zip(foot, ca.vertsplit(force), strict=True))
+    return signals | pelvis_angles(pelvis) | {"speed_mps": node.speed_mps}
+
+
+def _views(signals: Mapping[str, ca.SX], channels: Sequence[str]) -> dict[Names, ca.SX]:
+    """The prior's channels for a node and for its mirror image.
+
+    The network is only nearly symmetric. Scoring one side would put a kink where the halves meet.
+    """
+    seen = dict(zip(channels, prior_channels(channels, signals), strict=True))
+    views: dict[Names, ca.SX] = dict(seen.items())
+    for name in channels:
+        source, sign = mirror_source(name)
+        views[f"mirrored/{name}"] = sign * seen[source]
+    return views
