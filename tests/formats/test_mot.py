@@ -89,6 +89,10 @@ TWINS = {
     "decimal commas, semicolons": (CLEAN.replace(".", ",").replace("\t", ";"), None),
     "typographic minus": (CLEAN.replace("-", "−"), None),
     "capital Time": (CLEAN.replace("time", "Time"), None),
+    "time with its unit": (CLEAN.replace("time", "Time (s)"), None),
+    "time with its unit, no space": (CLEAN.replace("time", "time[s]"), None),
+    "spaces among the names": (CLEAN.replace("_r\t", "_r  "), None),
+    "indented by tabs": (CLEAN.replace("\n", "\n\t"), None),
     "no last line end": (CLEAN[:-1], "line 47: the last row has no line end"),
     "repeated row": (CLEAN.replace(ROWS[3], ROWS[3] * 2), "line 12: repeated rows were left out"),
     "state paths": (CLEAN.replace("knee_angle_r", "/jointset/knee_r/knee_angle_r/value"), None),
@@ -115,6 +119,13 @@ REFUSED = {
         text_of(SI.assign(elbow_flex_r=100.0), "inDegrees=no"),
         "line 7: .* but elbow_flex_r reaches 100, like degrees",
     ),
+    "heading in degrees": (
+        text_of(SI.assign(pelvis_rotation=3 * WAVE), "inDegrees=no"),
+        "line 7: pelvis_rotation reaches 3, like degrees",
+    ),
+    "time in ms": (CLEAN.replace("time", "Time (ms)"), "line 7: the first column is"),
+    "too many columns": ("time" + "\ta" * 10_000 + "\n0\n", "line 1: 10,001 names are over"),
+    "endless name": ("time\t" + "a" * 501 + "\n0\t1\n", "line 1: a name is over the limit"),
     "repeated time": (CLEAN.replace("\n0.025", "\n0.000"), "line 9: the time 0.0 s is repeated"),
     "time goes back": (CLEAN.replace("\n0.050", "\n0.010"), "line 10: time goes back"),
     "no time": (CLEAN.replace("\n0.05000000", "\nnan"), "line 10: the time is missing"),
@@ -143,6 +154,26 @@ def test_an_angle_that_may_be_small_or_in_radians_is_flagged(read, name):
     assert f"walk.mot: line 7: {name} stays within" in warning
 
 
+@pytest.mark.parametrize(
+    ("data", "flag", "warning"),
+    [
+        (DEGREES.assign(pro_sup_r=1.57), "yes", "line 7: pro_sup_r stays within"),
+        (DEGREES.assign(arm_flex_r=1.2 * WAVE), "yes", "line 7: arm_flex_r stays within"),
+        (SI.assign(pelvis_list=3 * WAVE), "no", "line 7: pelvis_list reaches 3, like degrees"),
+        (SI.assign(pelvis_rotation=90.0), "no", "line 7: pelvis_rotation reaches 90, like"),
+        (DEGREES.assign(time=1000 * TIME_S), "yes", "line 9: time steps by 25, like ms"),
+    ],
+)
+def test_a_column_that_may_be_in_another_unit_is_flagged(read, data, flag, warning):
+    (found,) = read(text_of(data, f"inDegrees={flag}")).warnings
+    assert f"walk.mot: {warning}" in found
+
+
+def test_a_heading_may_wrap_around(read):
+    data = SI.assign(pelvis_rotation=(2 + 3 * TIME_S + np.pi) % (2 * np.pi) - np.pi)
+    assert_reads_as(read(text_of(data, "inDegrees=no")), data)
+
+
 def test_a_nearly_level_pelvis_in_gait_is_not_flagged(read):
     assert not read(text_of(DEGREES.assign(pelvis_list=0.9 * WAVE))).warnings
 
@@ -150,6 +181,12 @@ def test_a_nearly_level_pelvis_in_gait_is_not_flagged(read):
 def test_a_last_row_cut_anywhere_is_left_out(read):
     for cut in range(2, len(ROWS[-1])):
         assert_reads_as(read(CLEAN[:-cut]), SI.iloc[:-1], "line 47: the last row is cut off")
+
+
+def test_a_cut_number_shows_by_the_rows_that_the_header_misses(read):
+    table = "time\tground_force_vy\n0\t700.25\n1\t710.5\n2\t72"
+    assert read(f"nRows=9\n{table}").data["ground_force_vy"].tolist() == [700.25, 710.5]
+    assert read(f"nRows=3\n{table}").data["ground_force_vy"].tolist() == [700.25, 710.5, 72]
 
 
 @pytest.mark.parametrize("start_s", [-3.0, 86400.0])
@@ -167,6 +204,22 @@ def test_a_speed_takes_the_unit_that_fits_its_angle(read, angles_in_degrees, spe
     table = read(text_of(data.assign(**column), flag))
     warning = None if angles_in_degrees == speed_in_degrees else "line 7: by their values"
     assert_reads_as(table, SI.assign(knee_angle_r_speed=speed), warning)
+
+
+def test_speeds_without_angles_are_checked_by_the_angles_that_they_add_up_to(read):
+    radians = pd.DataFrame({"time": TIME_S, "knee_angle_r_u": np.pi * WAVE})
+    degrees = radians.assign(knee_angle_r_u=180 * WAVE)
+    assert_reads_as(read(text_of(radians, "inDegrees=no")), radians)
+    assert_reads_as(read(text_of(degrees)), radians)
+    assert_reads_as(read(text_of(degrees, "")), radians, "line 7: the header has no inDegrees")
+    with pytest.raises(InputError, match="line 5: the header says degrees, and no angle"):
+        read(text_of(radians))
+
+
+def test_letter_case_changes_no_value(read):
+    extra = {"knee_angle_r_beta": SI["knee_angle_r"], "/j/k/knee_angle_r/speed": np.pi * WAVE}
+    text = text_of(DEGREES.assign(**extra))
+    np.testing.assert_array_equal(read(text.upper()).data, read(text).data)
 
 
 def test_the_patella_angle_is_in_radians_among_degrees(read):

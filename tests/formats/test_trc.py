@@ -40,6 +40,8 @@ TWINS = {
     "clean": (CLEAN, None),
     "metres": (text_of(per_metre=1, unit="m"), None),
     "centimetres": (text_of(per_metre=100, unit="CM"), None),
+    "spelt out": (text_of(unit="Millimeters"), None),
+    "metres spelt out": (text_of(per_metre=1, unit="metres"), None),
     "mm stated as m": (text_of(unit="m"), "line 3: the unit is given as 'm', .* read as mm"),
     "m stated as mm": (text_of(per_metre=1), "line 3: the unit is given as 'mm', .* read as m"),
     "no unit": (text_of(unit=""), "line 3: no unit is given, .* read as mm"),

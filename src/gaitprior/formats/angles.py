@@ -13,14 +13,24 @@ DEGREE = np.pi / 180
 MAX_JOINT_RAD = 3.5
 MAX_JOINT_RAD_PER_S = 100.0
 MAX_LEAN_RAD = 0.6  # of the pelvis, in gait
+MAX_SHOULDER_RAD = 1.75  # unless the arms are raised
 MOVING_RAD = 0.2  # a range that is a clear movement in radians, and noise in degrees
 LOCKED_RAD = 0.01
+NEUTRAL_RAD = 0.05
+MAX_TURN_RAD_PER_S = 2 * np.pi  # of the whole body, kept up
 SWINGING_DEG = 20.0
 DEGREES_RATIO = 8.0  # between 1 and 57, on a logarithmic scale
 HIP_OR_KNEE = re.compile(r"(hip_flexion|knee_angle)_[rl]", re.IGNORECASE)
 ANKLE = re.compile(r"ankle_angle_[rl]", re.IGNORECASE)
 LEAN = re.compile(r"pelvis_(tilt|list|obliquity)", re.IGNORECASE)
 BENT_ARM = re.compile(r"(elbow_flex|pro_sup)_[rl]", re.IGNORECASE)  # often beyond 1 rad
+SHOULDER = re.compile(r"arm_(flex|add|rot)_[rl]", re.IGNORECASE)
+STIFF = re.compile(  # never passes a right angle
+    r"pelvis_list|hip_(adduction|rotation)_[rl]|(ankle|subtalar)_angle_[rl]|lumbar_\w+",
+    re.IGNORECASE,
+)
+HEADING = re.compile(r"pelvis_rotation", re.IGNORECASE)
+PATELLA = re.compile(r"_beta(?=(_speed)?$)", re.IGNORECASE)
 
 
 class Flag(NamedTuple):
@@ -49,17 +59,20 @@ def convert_to_radians(
 ) -> None:
     """Scale the columns of `values` whose unit is to be rad or rad/s, in place."""
     columns = list(zip(map(Column, names, values.T), units, strict=True))
-    angles = [c for c, unit in columns if unit == "rad" and not c.name.endswith("_beta")]
-    in_degrees = _in_degrees(file, flag, angles)
+    angles = [c for c, unit in columns if unit == "rad" and not PATELLA.search(c.name)]
+    speeds, time_s = [c for c, unit in columns if unit == "rad/s"], values[:, 0]
+    in_degrees = _in_degrees(file, flag, angles or _travels(speeds, time_s))
     if in_degrees:
         _check_for_radians(file, labels, flag, angles)
         for angle in angles:
             angle.values[:] *= DEGREE
+    else:
+        _check_for_degrees(file, labels, angles, time_s)
 
     # The patella's coupled angle equals the knee's, and comes in either unit whatever the flag
     converted = {angle.name: angle for angle in angles}
-    for beta in (c for c, unit in columns if unit == "rad" and c.name.endswith("_beta")):
-        knee = converted.get(beta.name.removesuffix("_beta"))
+    for beta in (c for c, unit in columns if unit == "rad" and PATELLA.search(c.name)):
+        knee = converted.get(PATELLA.sub("", beta.name))
         own_degrees = beta.peak > (
             DEGREES_RATIO * knee.peak if knee and knee.peak else MAX_JOINT_RAD
         )
@@ -68,10 +81,10 @@ def convert_to_radians(
         beta.values[:] *= DEGREE if own_degrees else 1
         converted[beta.name] = beta
 
-    speeds, odd = [c for c, unit in columns if unit == "rad/s"], []
+    odd = []
     default = in_degrees or any(speed.peak > MAX_JOINT_RAD_PER_S for speed in speeds)
     for speed in speeds:
-        ratio = _speed_ratio(speed, converted.get(SPEED_SUFFIX.sub("", speed.name)), values[:, 0])
+        ratio = _speed_ratio(speed, converted.get(SPEED_SUFFIX.sub("", speed.name)), time_s)
         own_degrees = default if ratio is None else ratio > DEGREES_RATIO
         if own_degrees != in_degrees and speed.peak:
             odd.append(speed.name)
@@ -80,9 +93,19 @@ def convert_to_radians(
         file.warn(labels, f"by their values, in {_word(not in_degrees)} per second: {listing(odd)}")
 
 
+def _travels(speeds: list[Column], time_s: np.ndarray) -> list[Column]:
+    """The angles that speeds add up to, which show the unit where a file has no angles."""
+    steps_s = np.diff(time_s, prepend=time_s[0])
+    return [
+        Column(f"{speed.name}, integrated,", np.nancumsum(speed.values * steps_s))
+        for speed in speeds
+        if not PATELLA.search(speed.name)
+    ]
+
+
 def _in_degrees(file: TextFile, flag: Flag, angles: list[Column]) -> bool:
     # In radians, only the heading can wind past half a turn
-    joints = [angle for angle in angles if angle.name != "pelvis_rotation"] or angles
+    joints = [angle for angle in angles if not HEADING.match(angle.name)] or angles
     largest = max(joints, key=lambda angle: angle.peak, default=None)
     if largest is None or largest.peak == 0:
         return bool(flag.in_degrees)
@@ -113,7 +136,9 @@ def _check_for_radians(file: TextFile, labels: Line, flag: Flag, angles: list[Co
     for angle in angles:
         is_leg = HIP_OR_KNEE.fullmatch(angle.name)
         can_pass_1_rad = is_leg or BENT_ARM.fullmatch(angle.name)
-        usual_rad = MAX_LEAN_RAD if is_gait and LEAN.fullmatch(angle.name) else 1
+        usual_rad = MAX_SHOULDER_RAD if SHOULDER.fullmatch(angle.name) else 1
+        if is_gait and LEAN.fullmatch(angle.name):
+            usual_rad = MAX_LEAN_RAD
         if not largest or angle.peak >= (MAX_JOINT_RAD if can_pass_1_rad else usual_rad):
             continue
         doubt = (
@@ -124,8 +149,25 @@ def _check_for_radians(file: TextFile, labels: Line, flag: Flag, angles: list[Co
         unconfirmed = largest.peak > MAX_JOINT_RAD and not flag.in_degrees
         if angle.range > MOVING_RAD and ((must_move and is_gait) or (is_leg and unconfirmed)):
             raise file.error(labels, f"{doubt}; write all angles in one unit")
-        if is_lively and angle.range > LOCKED_RAD:
+        if is_lively and (angle.range > LOCKED_RAD or angle.peak > NEUTRAL_RAD):
             file.warn(labels, f"{doubt}; read as degrees")
+
+
+def _check_for_degrees(
+    file: TextFile, labels: Line, angles: list[Column], time_s: np.ndarray
+) -> None:
+    """Among radians, refuse a heading that turns impossibly fast, and flag any other excess."""
+    for angle in angles:
+        is_heading = HEADING.fullmatch(angle.name)
+        doubt = f"{angle.name} reaches {angle.peak:.3g}, like degrees, but the others are radians"
+        if is_heading and angle.range > np.pi:
+            rate = np.nan_to_num(np.abs(np.diff(angle.values)) / np.diff(time_s))
+            if np.median(rate) > MAX_TURN_RAD_PER_S:
+                raise file.error(labels, f"{doubt}; write all angles in one unit")
+        if (is_heading and angle.peak > MAX_JOINT_RAD) or (
+            STIFF.fullmatch(angle.name) and angle.peak > np.pi / 2
+        ):
+            file.warn(labels, f"{doubt}; read as radians")
 
 
 def _speed_ratio(speed: Column, angle: Column | None, time_s: np.ndarray) -> float | None:

@@ -18,16 +18,17 @@ UNIT_BY_NAME = (
         "rad",
     ),
 )
-SPEED_SUFFIX = re.compile(r"_(speed|vel|u)$")
+SPEED_SUFFIX = re.compile(r"_(speed|vel|u)$", re.IGNORECASE)
+TIME = re.compile(r"time ?([(\[]s(ec|econds)?[)\]])?", re.IGNORECASE)
 
 
 def describe(label: str, title: str) -> tuple[str, str]:
     """The plain name of a column and its SI unit, which is empty if the name does not tell."""
     name, is_coordinate = label, title in ("coordinates", "speeds")
-    if label.lower() == "time":
+    if TIME.fullmatch(label):
         return "time", "s"
-    if state := re.search(r"([^/]+)/(value|speed)$", label):
-        name, is_coordinate = state[1] + ("_speed" if state[2] == "speed" else ""), True
+    if state := re.search(r"(?:^|/)([^/]+)/(?:value|(speed))$", label, re.IGNORECASE):
+        name, is_coordinate = state[1] + ("_speed" if state[2] else ""), True
     elif title in ("speeds", "accelerations"):  # OpenSim's Kinematics analysis reuses the names
         name = f"{label}_{title[:-1]}"
     elif label.startswith("/"):

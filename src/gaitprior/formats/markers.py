@@ -1,5 +1,7 @@
 """Marker positions in metres: the stated unit, checked against the size of a body."""
 
+import re
+
 import numpy as np
 
 METRES_PER_UNIT = {"mm": 1e-3, "cm": 1e-2, "m": 1.0}
@@ -13,6 +15,8 @@ def to_metres(positions: np.ndarray, stated: str) -> tuple[np.ndarray, list[str]
     Raises ValueError if neither the stated unit nor the markers' spread settles the unit.
     """
     notes = []
+    if spelt_out := re.fullmatch(r"(?:(m)illi|(c)enti)?met(?:er|re)s?", stated.lower()):
+        stated = f"{spelt_out[1] or spelt_out[2] or ''}m"
     if (at_origin := (positions == 0).all(axis=2)).any():
         notes.append(f"{at_origin.sum()} marker positions of exactly (0, 0, 0) are read as gaps")
         positions = np.where(at_origin[..., None], np.nan, positions)

@@ -13,7 +13,7 @@ from gaitprior.formats.table import Table, listing, make_table
 from gaitprior.formats.text import Line, TextFile, separator_of, split
 from gaitprior.storage import write_text
 
-LABELS = re.compile(r'\s*"?time"?[\s,;]+[^\s,;=]', re.IGNORECASE)
+LABELS = re.compile(r'\s*"?time(?:[(\[]\w+[)\]])?"?[\s,;]+[^\s,;=]', re.IGNORECASE)
 COUNT = re.compile(r"\W*(?:n|data)(rows|columns)\W+(\d+)", re.IGNORECASE)
 FLAG = re.compile(r"\W*(?:indegrees\s*=|angles are in)\s*(\w*)", re.IGNORECASE)
 FLAG_WORDS = {"yes": True, "true": True, "degrees": True}
@@ -27,15 +27,17 @@ def read_mot(path: Path) -> Table:
     start = _find_labels(file)
     header, labels, rows = file.lines[:start], file.lines[start], file.lines[start + 1 :]
     title = header[0].text.strip(' \t,;"').lower() if header else ""
-    described = [describe(label, title) for label in _split_labels(labels)]
+    written = _split_labels(labels, rows)
+    file.require_modest(labels, written)
+    described = [describe(label, title) for label in written]
     names, units = [name for name, _ in described], [unit for _, unit in described]
     if names[0] != "time":
         raise file.error(labels, f"the first column is {names[0]!r}; expected 'time'")
-    values = file.numbers(labels, rows, names)
 
     counts = {
         count[1].lower(): (line, count[2]) for line in header if (count := COUNT.match(line.text))
     }
+    values = file.numbers(labels, rows, names, counts["rows"][1] if "rows" in counts else "")
     for what, found in (("rows", len(rows)), ("columns", len(names))):
         if what in counts:
             file.check_count(*counts[what], found, what)
@@ -87,8 +89,12 @@ def _find_labels(file: TextFile) -> int:
     raise InputError(f"{file.path}: no line of column names that starts with 'time'")
 
 
-def _split_labels(labels: Line) -> list[str]:
-    return [label for label in split(labels, separator_of(labels)) if label]
+def _split_labels(labels: Line, rows: list[Line]) -> list[str]:
+    separator, words = separator_of(labels), labels.text.split()
+    # A name may hold a space, unless the rows have one number for each word
+    if separator == "\t" and rows and all(len(row.text.split()) == len(words) for row in rows[:3]):
+        return [word.strip('"') for word in words]
+    return [label for label in split(labels, separator) if label]
 
 
 def _find_flag(file: TextFile, header: list[Line], labels: Line) -> Flag:

@@ -16,6 +16,9 @@ from gaitprior.storage import read_text
 # An empty cell, and NaN as C runtimes and spreadsheets print it
 MISSING = re.compile(r"|[-+]?(nan\(\w*\)|1\.#(qnan|ind|inf)0*)|#?n/?a", re.IGNORECASE)
 LARGEST_VALUE = 1e30  # exporters mark a gap with the largest number they have
+MAX_TYPICAL_STEP_S = 0.5
+MAX_COLUMNS = 10_000
+MAX_NAME_LENGTH = 500
 
 
 class Line(NamedTuple):
@@ -30,7 +33,7 @@ class TextFile:
         self.path = path
         self.warnings: list[str] = []
         text = read_text(path, max_bytes=MAX_FILE_BYTES)
-        lines = re.split(r"\r*\n|\r", text.rstrip("\x1a"))
+        lines = re.split(r"\r{0,2}\n|\r", text.rstrip("\x1a"))
         self.lines = [Line(n, s) for n, s in enumerate(lines, 1) if s.strip(' \t\xa0,;"')]
         self._unterminated_line = len(lines)
         if "\0" in text or not self.lines:
@@ -42,6 +45,13 @@ class TextFile:
     def warn(self, line: Line, cause: str) -> None:
         self.warnings.append(f"line {line.number}: {cause}")
 
+    def require_modest(self, labels: Line, names: list[str]) -> None:
+        """Refuse a line of names that would take minutes to make sense of."""
+        if len(names) > MAX_COLUMNS:
+            raise self.error(labels, f"{len(names):,} names are over the limit of {MAX_COLUMNS:,}")
+        if any(len(name) > MAX_NAME_LENGTH for name in names):
+            raise self.error(labels, f"a name is over the limit of {MAX_NAME_LENGTH} characters")
+
     def may_be_cut(self, line: Line) -> bool:
         """Whether the file ends in this line, with no line end."""
         return line.number == self._unterminated_line
@@ -50,10 +60,13 @@ class TextFile:
         if stated != str(found):
             self.warn(line, f"the header states {stated:.20} {what}, but the file has {found}")
 
-    def numbers(self, labels: Line, rows: list[Line], names: list[str]) -> np.ndarray:
+    def numbers(
+        self, labels: Line, rows: list[Line], names: list[str], stated_rows: str = ""
+    ) -> np.ndarray:
         """Parse `rows` to one column per name, in order of strictly increasing `time`."""
         separator = separator_of(labels)
-        if rows and self._is_cut_off(rows, separator, len(names)):
+        lacks_rows = stated_rows.isdecimal() and float(stated_rows) > len(rows)
+        if rows and self._is_cut_off(rows, separator, len(names), lacks_rows):
             self.warn(rows[-1], "the last row is cut off, and was left out")
             rows = rows[:-1]
         elif rows and self.may_be_cut(rows[-1]):
@@ -68,7 +81,9 @@ class TextFile:
             values[infinite] = np.nan
         return self._in_time_order(rows, values, names.index("time"))
 
-    def _is_cut_off(self, rows: list[Line], separator: str | None, width: int) -> bool:
+    def _is_cut_off(
+        self, rows: list[Line], separator: str | None, width: int, lacks_rows: bool
+    ) -> bool:
         *before, last = (_cells(row, separator, width) for row in rows[-6:])
         if len(last) != width:
             return len(last) < width and bool(before)
@@ -78,9 +93,10 @@ class TextFile:
             return bool(last[-2])  # a marker's gap has three empty cells
         if last[-1][-1] not in "0123456789.,":
             return last[-1][-1] in "+-eE"  # half a number, and not a word such as NaN
-        # A cut inside the last number shows only against a fixed count of decimals above it
+        # A cut inside the last number shows only against the decimals above it
         *above, own = (len(re.sub(r"^[^.,]*", "", cells[-1])) for cells in (*before, last))
-        return len(set(above)) == 1 and own < above[0] and above[0] > 4
+        is_fixed = len(set(above)) == 1 and above[0] > 4
+        return own < max(above) and (is_fixed or lacks_rows)
 
     def _parse(
         self, row: Line, separator: str | None, names: list[str], decimal: str
@@ -114,6 +130,8 @@ class TextFile:
                 raise self.error(rows[i], f"the time {time_s[i]} s is repeated with other values")
         if repeats.size:
             self.warn(rows[repeats[0]], f"repeated rows were left out ({repeats.size} in all)")
+        if len(rows) >= 10 and (step_s := np.median(np.diff(time_s))) > MAX_TYPICAL_STEP_S:
+            self.warn(rows[1], f"time steps by {step_s:.3g}, like ms or frames: read as seconds")
         return np.delete(values, repeats, axis=0)
 
 
@@ -136,4 +154,6 @@ def _cells(row: Line, separator: str | None, width: int) -> list[str]:
         return words  # tabs between the names, spaces between the numbers
     while len(cells) > width and not cells[-1]:
         cells.pop()
+    if len(cells) > width and not any(cells[:-width]) and row.text.lstrip()[:1] != separator:
+        return cells[-width:]  # indented by tabs
     return cells

@@ -27,11 +27,12 @@ def read_trc(path: Path) -> Table:
     if not markers:
         raise file.error(labels, "no marker is named")
     names = ["time", *xyz(markers)]
+    file.require_modest(labels, names)
     if "\t\t" in labels.text.strip():  # runs of tabs survived, so no cell has moved
         rows = [r if file.may_be_cut(r) else _restore_last_gaps(r, len(markers)) for r in rows]
-    values = file.numbers(labels, rows, ["frame", *names])
-
     line, metadata = _metadata(header, labels)
+    values = file.numbers(labels, rows, ["frame", *names], metadata.get("numframes", ""))
+
     for key, found, what in (
         ("numframes", len(rows), "frames"),
         ("nummarkers", len(markers), "markers"),
