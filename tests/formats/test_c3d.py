@@ -69,6 +69,16 @@ def test_a_file_without_plates_gives_markers_but_no_forces(path):
         read_force_plates(path)
 
 
+def test_an_empty_count_of_plates_leaves_the_markers_readable(path):
+    raw = write_c3d(path).read_bytes()
+    at = raw.index(b"USED", raw.index(b"FORCE_PLATFORM")) + 7  # its number of dimensions
+    path.write_bytes(raw[:at] + b"\1\0\1 " + raw[at + 4 :])
+    table = read_c3d(path)
+    np.testing.assert_allclose(table.data.loc[0, "HEAD_x":], STANDING_MM.ravel() / 1000)
+    (warning,) = table.warnings
+    assert "force plates" in warning
+
+
 def test_a_wrong_unit_is_corrected_and_model_outputs_are_left_out(path):
     table = read_c3d(write_c3d(path, plate=False, unit="m", outputs=["RASI"]))
     assert table.data["HEAD_z"][0] == pytest.approx(1.7)

@@ -30,28 +30,30 @@ class Decoded(NamedTuple):
     plate_fault: np.ndarray  # why the plates could not be read, if so
 
 
-def decode(path: Path) -> Decoded:
+def decode(path: Path, *, plates: bool = True) -> Decoded:
     """Raises ValueError with ezc3d's complaint."""
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "decoded.npz"
-        command = [sys.executable, "-P", __file__, str(path), str(output)]
+        command = [sys.executable, "-P", __file__, str(path), str(output), str(int(plates))]
         try:
             child = subprocess.run(command, capture_output=True, timeout=TIMEOUT_S)
         except subprocess.TimeoutExpired:
             raise ValueError(f"ezc3d did not finish in {TIMEOUT_S:g} s") from None
         if child.returncode:
             complaint = child.stderr.decode(errors="replace").strip().splitlines()
+            if plates and not complaint:  # as when the count of plates is left empty
+                return decode(path, plates=False)._replace(plate_fault=np.array("ezc3d crashed"))
             raise ValueError(complaint[-1] if complaint else "ezc3d crashed on it")
         with np.load(output) as arrays:
             return Decoded(**arrays)
 
 
-def _decode_here(path: str) -> Decoded:
+def _decode_here(path: str, with_plates: bool) -> Decoded:
     import ezc3d
 
     plate_fault = ""
     try:
-        c3d = ezc3d.c3d(path, extract_forceplat_data=True)
+        c3d = ezc3d.c3d(path, extract_forceplat_data=with_plates)
     except (RuntimeError, ValueError, IndexError) as error:
         c3d, plate_fault = ezc3d.c3d(path), str(error)
     header, point = c3d["header"]["points"], c3d["parameters"]["POINT"]
@@ -77,4 +79,4 @@ def _decode_here(path: str) -> Decoded:
 
 
 if __name__ == "__main__":
-    np.savez(sys.argv[2], **_decode_here(sys.argv[1])._asdict())
+    np.savez(sys.argv[2], **_decode_here(sys.argv[1], sys.argv[3] == "1")._asdict())
