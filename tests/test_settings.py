@@ -128,6 +128,7 @@ def test_a_typed_scenario_reads_as_its_clean_twin(load, content):
         ("1.5", "0:2", "line 4: body.strength: .*, not '0:2'"),
         ("\n  strength: 1.5", " {strength: 1,5}", "line 3: body: inside braces, write a number"),
         ("\n  strength: 1.5", " 1.5", "line 3: body: expected a section"),
+        ("solver", "null", "line 5: unknown key None"),
         ("  nodes", "nodes", "line 6: unknown key 'nodes'"),
         ("30", "501", "line 6: solver.nodes: .* less than or equal to 500, not 501"),
         ("solver:", "Speed: 2\nsolver:", "line 5: the key 'speed' is given twice"),

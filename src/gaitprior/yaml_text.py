@@ -56,7 +56,7 @@ def parse_yaml(text: str, *, source: Path) -> Document:
             return Document({}, {})
         if not isinstance(root, yaml.MappingNode):
             raise _problem(root, _EXPECTED)
-        lines = _key_lines(root)
+        lines = _key_lines(loader, root)
         return Document(loader.construct_document(root), lines)
     except yaml.MarkedYAMLError as error:
         line, cause = _explain(error, text.split("\n"))
@@ -123,7 +123,7 @@ def _problem(node: yaml.Node, cause: str) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=cause, problem_mark=node.start_mark)
 
 
-def _key_lines(root: yaml.Node) -> dict[Place, int]:
+def _key_lines(loader: yaml.SafeLoader, root: yaml.Node) -> dict[Place, int]:
     lines: dict[Place, int] = {}
     pending: list[tuple[Place, yaml.Node]] = [((), root)]
     for place, node in pending:
@@ -132,7 +132,7 @@ def _key_lines(root: yaml.Node) -> dict[Place, int]:
         if isinstance(node, yaml.SequenceNode):
             children = [(str(i), item, item) for i, item in enumerate(node.value)]
         elif isinstance(node, yaml.MappingNode):
-            children = [(_key_text(key), key, value) for key, value in node.value]
+            children = [(_key_text(loader, key), key, value) for key, value in node.value]
         else:
             continue
         seen = set()
@@ -145,10 +145,11 @@ def _key_lines(root: yaml.Node) -> dict[Place, int]:
     return lines
 
 
-def _key_text(key: yaml.Node) -> str:
+def _key_text(loader: yaml.SafeLoader, key: yaml.Node) -> str:
     if not isinstance(key, yaml.ScalarNode):
         raise _problem(key, _EXPECTED)
-    return str(key.value)
+    # As the content will have it: `null` becomes None, and `yes` True
+    return str(key.value if key.tag.endswith(":merge") else loader.construct_object(key))
 
 
 class _Loader(yaml.SafeLoader):
