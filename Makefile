@@ -5,7 +5,7 @@ VENV ?= .venv
 CORES ?= all
 BIN := $(VENV)/bin
 
-.PHONY: quick full verify test bench install pins
+.PHONY: quick full verify test bench fuzz install pins
 
 quick: install  # one walk and one run, from the recordings to the figure
 	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
@@ -24,6 +24,9 @@ test: install
 
 bench: install
 	$(BIN)/python benchmarks/run.py
+
+fuzz: install  # damaged files through every reader; ARGS="--seconds 600" passes options
+	$(BIN)/python benchmarks/fuzz.py $(ARGS)
 
 # The environment keeps a copy of its pins. Dates would not do, as a checkout changes them.
 install:

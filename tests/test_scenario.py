@@ -111,7 +111,7 @@ def test_what_people_type_is_understood(path, text, changes):
     ],
 )
 def test_a_mistake_is_named(path, text, message):
-    with pytest.raises(InputError, match=rf"scenario\.yaml: {message}"):
+    with pytest.raises(InputError, match=rf"scenario\.yaml: line 1: {message}"):
         load(path, text)
 
 

@@ -136,7 +136,8 @@ def test_the_default_config_publishes_and_never_ships_bovi2011(project, empty_mi
 def test_a_bad_config_stops_snakemake_with_one_line(project):
     project.append("config/quick.yaml", "pubish: true\n")
     output = project.snakemake(*QUICK, status=2)
-    assert output.endswith("quick.yaml: unknown key 'pubish'; did you mean 'publish'?\n")
+    assert output.endswith(": unknown key 'pubish'; did you mean 'publish'?\n")
+    assert "quick.yaml: line " in output
     assert "Traceback" not in output
 
 
