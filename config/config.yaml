@@ -46,6 +46,12 @@ methods:
   improved_no_prior:
     like: improved
     scenario: {weights: {prior: 0}}
+  faithful_pelvis:
+    like: faithful
+    prior: {sees: [angles, rates, unsigned_forces, pelvis]}
+  improved_no_pelvis:
+    like: improved
+    prior: {sees: [angles, rates, signed_forces, speed]}
 
 # Each method, seed and gait is a chain: one cold start, then warm starts outwards in speed.
 sweep:
@@ -156,6 +162,11 @@ experiments:
     cases: {nominal: {}, undamped: {contact: {damping_s_per_m: 0}}}
     vary: {weights.prior: *weights, seed: [1]}
     finer_nodes: null
+
+# The paper's trials and marker sets, with and without the prior. See docs/markers.md.
+reconstruction:
+  methods: [faithful, improved]
+  variants: {faithful_pelvis: faithful, improved_no_pelvis: improved}
 
 headline:
   method: improved

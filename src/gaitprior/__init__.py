@@ -14,18 +14,22 @@ if TYPE_CHECKING:
     from gaitprior.errors import InputError as InputError
     from gaitprior.formats.read import inspect as inspect
     from gaitprior.ocp.solution import Solution as Solution
+    from gaitprior.reconstruction import reconstruct as reconstruct
     from gaitprior.results import export as export
     from gaitprior.scenario import Scenario as Scenario
     from gaitprior.simulation import simulate as simulate
+    from gaitprior.tracking.result import Reconstruction as Reconstruction
 
 _MODULES = {
     "InputError": "errors",
+    "Reconstruction": "tracking.result",
     "Scenario": "scenario",
     "Solution": "ocp.solution",
     "export": "results",
     "gait_cycle": "analysis.cycle",
     "import_model": "body.osim",
     "inspect": "formats.read",
+    "reconstruct": "reconstruction",
     "simulate": "simulation",
     "summarise": "analysis.summary",
 }

@@ -135,6 +135,15 @@ def load_arrays(path: Path, *, kind: str, version: int) -> tuple[dict[str, np.nd
     return arrays, header["meta"]
 
 
+def is_of_kind(path: Path, kind: str) -> bool:
+    """Whether `save_arrays` wrote this kind of file at `path`. A damaged file is of no kind."""
+    try:
+        with safetensors.safe_open(path, framework="numpy") as file:
+            return json.loads(file.metadata()["gaitprior"])["format"] == f"gaitprior-{kind}"
+    except (safetensors.SafetensorError, ValueError, LookupError, OSError, TypeError):
+        return False
+
+
 def _checksum(arrays: Mapping[str, np.ndarray], meta: Any) -> str:
     digest = hashlib.sha256(json.dumps(meta, sort_keys=True).encode())
     for name, array in sorted(arrays.items()):

@@ -39,13 +39,17 @@ RAW, PUBLISHED, OUT = "results/raw", "results/published", f"results/{study.name}
 LOGS, BENCHMARKS = f"{OUT}/logs", f"{OUT}/benchmarks"
 URGENT = 1000  # a priority above that of any solve
 
+OPTIONAL = "sealed", "markers", "recordings"  # parts of the data that a run can do without
 SCORED_SOURCES = ["bovi2011", "fukuchi2017"]
 # A cluster's jobs parse this file again, perhaps with no network, so they inherit the answer.
 if workflow.is_main_process:
-    needed = [file for part in files if part != "sealed" for file in files[part]]
+    needed = [file for part in files if part not in OPTIONAL for file in files[part]]
     os.environ["GAITPRIOR_INPUTS"] = "rebuilt" if is_available(needed, Path(RAW)) else "shipped"
+    have_markers = "markers" in files and is_available(files["markers"], Path(RAW))
+    os.environ["GAITPRIOR_MARKERS"] = "yes" if have_markers else "no"
 INPUTS = os.environ["GAITPRIOR_INPUTS"]
 HAVE_DATA = INPUTS == "rebuilt"
+HAVE_MARKERS = HAVE_DATA and os.environ["GAITPRIOR_MARKERS"] == "yes"
 NO_DATA_NOTE = "The public data were out of reach: this uses the shipped model, prior and bands."
 
 

@@ -16,20 +16,24 @@ rule fetch:
         step("{TRIALS.parent} {output} {params.paths:q}", redirect="> {log}")  # shows progress
 
 
+# The converter runs as a child process, so no import leads to it.
+IMPORTER = code_of("import_model", "gaitprior.body.osim.convert")
+
+
 rule import_model:
     input:
         f"{RAW}/model.sha256",
     output:
         f"{OUT}/data/model.json",
     params:
-        # The converter runs as a child process, so no import leads to it.
-        code=code_of("import_model", "gaitprior.body.osim.convert"),
+        osim=MODEL_FILE,
+        code=IMPORTER,
     log:
         f"{LOGS}/import_model.log",
     benchmark:
         f"{BENCHMARKS}/import_model.tsv"
     shell:
-        step("{RAW}/{MODEL_FILE} {output}")
+        step("{RAW}/{params.osim} {output}").replace("{rule}", "import_model")  # for its heirs too
 
 
 rule preprocess:

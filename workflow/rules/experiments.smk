@@ -43,6 +43,7 @@ rule claims:
         sweep=[REALISM, *rules.transition.output],
         priors=[prior_of(method) for method in JUDGED],
         experiments=lambda wildcards: tables_of(study.evidence(extras=wildcards.extras)),
+        markers=RECONSTRUCTION,
     output:
         f"{OUT}/claims{{extras}}.csv",
     wildcard_constraints:
@@ -50,13 +51,14 @@ rule claims:
     params:
         methods=[f"--method={method}={prior_of(method)}" for method in JUDGED],
         experiments=lambda wildcards: by_question(study.evidence(extras=wildcards.extras)),
+        markers=[f"--experiment=markers={table}" for table in RECONSTRUCTION],
         code=code_of("claims"),
     log:
         f"{LOGS}/claims{{extras}}.log",
     benchmark:
         f"{BENCHMARKS}/claims{{extras}}.tsv"
     shell:
-        step("{output} {input.sweep} {params.methods:q} {params.experiments}")
+        step("{output} {input.sweep} {params.methods:q} {params.experiments} {params.markers}")
 
 
 rule prior_weight:

@@ -33,7 +33,7 @@ rule report_page:
         TRIALS.with_name("sources.yaml"),
         sorted({*REPORTED_PRIORS.values()}),
         result=[marked_for_report(item) for item in contents(FIGURES + TABLES, study, CAPTIONS)],
-        solutions=solutions(solves.of_default_target),
+        solutions=solutions(solves.of_default_target) + RECONSTRUCTED,
     output:
         f"{OUT}/report.html",
     params:

@@ -11,6 +11,7 @@ from gaitprior.body.model import Model
 from gaitprior.data.channels import SIDES
 from gaitprior.data.cycles import SAMPLES, cycle_start_s, resample_cycle
 from gaitprior.ocp.solution import Solution
+from gaitprior.tracking.result import Reconstruction
 
 
 def gait_cycle(solution: Solution) -> pd.DataFrame:
@@ -51,15 +52,22 @@ def sampled(solution: Solution) -> pd.DataFrame:
     Coordinates follow `_spline`, and all else follows straight lines, as its accelerations do.
     """
     stride_s = solution.stride_s
+    index = pd.Index(stride_s * np.arange(SAMPLES) / SAMPLES, name="time")
+    if isinstance(solution, Reconstruction):
+        return resample_cycle(timed(solution), solution.cycle_span_s[0], stride_s).set_axis(index)
     time_s = np.linspace(0, stride_s, len(solution.nodes), endpoint=False)
     nodes = solution.nodes.set_axis(pd.Index(time_s))
     start_s = cycle_start_s(nodes["force/grf_y_r"], stride_s)
-    samples = resample_cycle(nodes, start_s, stride_s, periodic=True)
-    samples.index = pd.Index(stride_s * np.arange(SAMPLES) / SAMPLES, name="time")
+    samples = resample_cycle(nodes, start_s, stride_s, periodic=True).set_axis(index)
 
     positions = nodes.filter(regex="^position/")
     samples[positions.columns] = _spline(positions.to_numpy(), stride_s)(start_s + samples.index)
     return samples
+
+
+def timed(result: Reconstruction) -> pd.DataFrame:
+    """Its nodes, indexed by the time since the first."""
+    return result.nodes.set_axis(pd.Index(result.elapsed_s, name="time"))
 
 
 def _spline(values: np.ndarray, period_s: float) -> BSpline:

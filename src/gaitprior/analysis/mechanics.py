@@ -1,12 +1,11 @@
 """The measures of the paper's hypothesis tests. docs/experiments.md defines them."""
 
-import casadi as ca
 import numpy as np
 
 from gaitprior.analysis.cycle import measured_cycle, of_kind
 from gaitprior.body.anatomy import muscles_named
 from gaitprior.body.energy import cost_of_transport
-from gaitprior.body.skeleton import Motion, Skeleton
+from gaitprior.body.points import joints_m
 from gaitprior.data.channels import SIDES
 from gaitprior.data.cycles import STRIKE_BW, cycle_start_s
 from gaitprior.ocp.outputs import muscle_rate_w
@@ -96,9 +95,5 @@ def _activation(solution: Solution, group: str) -> np.ndarray:
 
 def _joints_m(solution: Solution, *segments: str) -> list[np.ndarray]:
     """The origin of each segment, as (x y z, node)."""
-    positions = of_kind(solution.nodes, "position")
-    symbols, still = ca.SX.sym("q", positions.shape[1]), dict.fromkeys(positions.columns, 0)
-    pose = dict(zip(positions.columns, ca.vertsplit(symbols), strict=True))
-    frames = Skeleton(solution.model, Motion(pose, still, still)).frames
-    locate = ca.Function("locate", [symbols], [frames[name].origin_m for name in segments])
-    return [origin.full() for origin in locate.call([positions.to_numpy().T])]
+    located_m = joints_m(solution.model, of_kind(solution.nodes, "position"), segments)
+    return list(located_m.transpose(1, 2, 0))

@@ -6,27 +6,30 @@ import numpy as np
 
 from gaitprior.analysis.cycle import measured_cycle, of_kind
 from gaitprior.analysis.measures import score
+from gaitprior.analysis.tracking import tracking_summary
 from gaitprior.body.energy import cost_of_transport
 from gaitprior.data.cycles import duty_factor, foot_strikes
 from gaitprior.data.references import Gait, Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.prior.density import require_disjoint
+from gaitprior.tracking.result import Reconstruction
 
 
 def gait_of(solution: Solution) -> Gait:
     """A walk has each foot on the ground for at least half of the cycle."""
-    return "walk" if duty_factor(solution.nodes["force/grf_y_r"]) >= 0.5 else "run"
+    return "walk" if duty_factor(solution.cycle_nodes["force/grf_y_r"]) >= 0.5 else "run"
 
 
 def summarise(solution: Solution) -> dict[str, Any]:
     """Plain JSON data; docs/outputs.md explains each key."""
     record, scenario = solution.record, solution.scenario
-    vertical_bw = solution.nodes["force/grf_y_r"].to_numpy()
+    vertical_bw = solution.cycle_nodes["force/grf_y_r"].to_numpy()
     strikes = foot_strikes(np.arange(len(vertical_bw) + 1), np.append(vertical_bw, vertical_bw[0]))
     rate_w = of_kind(solution.nodes, "metabolic_rate").sum(axis=1).mean()
     weights = record.weights
-    resolved = scenario.replace(weights=weights, solver={"nodes": record.stages[-1].nodes})
-    return {
+    if not isinstance(solution, Reconstruction):
+        scenario = scenario.replace(weights=weights, solver={"nodes": record.stages[-1].nodes})
+    summary = {
         "status": record.status,
         "gait": gait_of(solution),
         "speed_mps": solution.speed_mps,
@@ -46,9 +49,10 @@ def summarise(solution: Solution) -> dict[str, Any]:
         "started_from": record.started_from,
         "stages": [stage.model_dump() for stage in record.stages],
         "compiled": record.compiled,
-        "scenario": resolved.model_dump(mode="json"),
+        "scenario": scenario.model_dump(mode="json"),
         "versions": record.versions,
     }
+    return summary | tracking_summary(solution) if isinstance(solution, Reconstruction) else summary
 
 
 def score_solution(solution: Solution, reference: Reference) -> dict[str, float]:

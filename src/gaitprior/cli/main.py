@@ -12,11 +12,16 @@ from typing import Annotated
 import typer
 
 import gaitprior
-from gaitprior.cli.text import describe_file, describe_gait, describe_model
+from gaitprior.cli.reconstruct import reconstruct
+from gaitprior.cli.text import (
+    BAD_INPUT,
+    NOT_CONVERGED,
+    describe_file,
+    describe_gait,
+    describe_model,
+)
 from gaitprior.errors import InputError
 from gaitprior.storage import require_file, require_folder, write_text
-
-NOT_CONVERGED, BAD_INPUT = 1, 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -51,9 +56,12 @@ def simulate(
         raise typer.Exit(NOT_CONVERGED)
 
 
+app.command()(reconstruct)
+
+
 @app.command()
 def view(
-    runs: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Results of simulate.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders of results.")],
     out: Annotated[
         Path | None, typer.Option(metavar="PAGE.html", help="By default DIR/view.html.")
     ] = None,

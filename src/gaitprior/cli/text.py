@@ -5,6 +5,7 @@ from typing import Any
 
 from gaitprior.body.model import Model
 
+NOT_CONVERGED, BAD_INPUT = 1, 2
 _LISTED = 8
 
 
@@ -13,6 +14,11 @@ def describe_gait(summary: Mapping[str, Any]) -> str:
         "A {gait} at {speed_mps:.2f} m/s: {cadence_spm:.0f} steps/min, duty factor "
         "{duty_factor:.2f}, cost of transport {cost_of_transport:.2f} J/kg/m."
     ).format_map(summary)
+    return describe_solve(summary, gait)
+
+
+def describe_solve(summary: Mapping[str, Any], outcome: str) -> str:
+    """The outcome of a solve that converged, or else what stood in its way."""
     effort = "{iterations} iterations and {solve_seconds:.1f} s".format_map(summary)
     bounds = f"Active bounds: {_listed(summary['active_bounds'], '.3g')}"
     muscles = (
@@ -21,7 +27,7 @@ def describe_gait(summary: Mapping[str, Any]) -> str:
     if summary["status"] == "converged":
         notes = [bounds] * bool(summary["active_bounds"])
         notes += [muscles] * bool(summary["saturated_muscles"])
-        return "\n".join([f"Converged in {effort}.", gait, *notes])
+        return "\n".join([f"Converged in {effort}.", outcome, *notes])
     return "\n".join(
         [
             f"Did not converge in {effort}: {summary['status']}.",

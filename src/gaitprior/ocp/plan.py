@@ -7,7 +7,7 @@ from gaitprior.scenario import Scenario
 
 NEIGHBOUR_MPS = 0.35
 _COARSE_NODES = 15
-_SOFT_CONTACT = {"smoothing_m": 0.02, "slip_transition_mps": 1.0}
+SOFT_CONTACT = {"smoothing_m": 0.02, "slip_transition_mps": 1.0}
 _ROUGHLY = {"tolerance": 1.0, "constraint_tolerance": 1e-2, "barrier": 1e-3, "max_iterations": 40}
 
 
@@ -32,7 +32,7 @@ def plan(scenario: Scenario, start: Solution | None) -> list[Step]:
         return [Step(scenario)]
     nodes, usual_nodes = scenario.nodes, scenario.replace(solver={"nodes": None}).nodes
     coarse = scenario.replace(solver=_ROUGHLY | {"nodes": min(_COARSE_NODES, nodes)})
-    soft = coarse.replace(contact=_SOFT_CONTACT)
+    soft = coarse.replace(contact=SOFT_CONTACT)
     steps = [Step(soft, Elasticity(penalty=30, prior_share=0.3))]
     if scenario.is_fast:  # exact equations would stall on what remains of its hard landing
         steps += [Step(coarse, Elasticity(200, iterations=16)), Step(coarse, _NEARLY_EXACT)]

@@ -1,6 +1,8 @@
 """A solved gait, or the last iterate of a solve that failed, and the file that stores it."""
 
+import platform
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
@@ -44,6 +46,11 @@ class Record(Settings):
     versions: dict[str, str]
 
 
+def versions() -> dict[str, str]:
+    packages = {name: version(name) for name in ("gaitprior", "casadi", "numpy", "scipy")}
+    return {"python": platform.python_version()} | packages
+
+
 class _Header(Settings):
     scenario: Scenario
     model: Model
@@ -71,6 +78,10 @@ class Solution:
     @property
     def stride_s(self) -> float:
         return 2 * float(self.nodes[HALF_CYCLE].iloc[0])
+
+    @property
+    def cycle_nodes(self) -> pd.DataFrame:
+        return self.nodes
 
     def save(self, path: str | Path) -> None:
         header = _Header(

@@ -1,10 +1,8 @@
 """A solve: IPOPT on each step of the plan in turn, and the record of how it went."""
 
 import logging
-import platform
 import time
 from functools import lru_cache, partial
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -20,7 +18,7 @@ from gaitprior.ocp.outputs import outputs
 from gaitprior.ocp.plan import Step, plan
 from gaitprior.ocp.problem import Problem
 from gaitprior.ocp.program import Elastic, Exact, Program
-from gaitprior.ocp.solution import Record, Solution, Stage
+from gaitprior.ocp.solution import Record, Solution, Stage, versions
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario, Solver
 
@@ -97,7 +95,6 @@ def _solution(
         prior_surprise=prior.surprise(costs["prior"]),
         prior_people=(*prior.trained_on, *prior.validated_on),
         compiled=bool(compiler()),
-        versions={"python": platform.python_version()}
-        | {name: version(name) for name in ("gaitprior", "casadi", "numpy", "scipy")},
+        versions=versions(),
     )
     return Solution(problem.scenario, problem.model, record, nodes)

@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gaitprior.analysis.cycle import ground_loads, of_kind, sampled, travel_m
+from gaitprior.analysis.cycle import ground_loads, of_kind, sampled, timed, travel_m
 from gaitprior.analysis.summary import gait_of
 from gaitprior.data.channels import SIDES
+from gaitprior.data.cycles import SAMPLES, resample_cycle
+from gaitprior.formats.table import xyz
 from gaitprior.ocp.solution import Solution
+from gaitprior.tracking.result import Reconstruction
 
 ARROW_M_PER_BW, ARROW_COLOR = 0.5, "#0072B2"
 _LEAST_FORCE_BW = 0.02  # below it, a centre of pressure means nothing
@@ -23,6 +26,10 @@ class Playback(NamedTuple):
     activations: pd.DataFrame
     forces_bw: np.ndarray  # by row, side and axis
     centres_m: np.ndarray  # of pressure, likewise
+    heading_rad: float  # of travel, from +x towards −z
+    markers_m: (
+        np.ndarray
+    )  # those that a reconstruction tracked, by row, marker and axis; 0 in a gap
 
 
 def playback(solution: Solution) -> Playback:
@@ -37,17 +44,37 @@ def playback(solution: Solution) -> Playback:
     )
     centres_m[..., 0] -= travel_m(solution, samples)[:, None]
     positions = of_kind(samples, "position")[list(model.coordinate)]
+    markers_m, drift_mps = np.zeros((len(samples), 0, 3)), np.zeros(3)
+    if isinstance(solution, Reconstruction):  # it need not end where it began
+        markers_m = _tracked_m(solution)
+        root_m = positions[[model.root_translation(axis) for axis in range(3)]].to_numpy()
+        drift_mps = (root_m[-1] - root_m[0]) / samples.index[-1]
     for axis in 0, 2:
-        middle_m = positions[name := model.root_translation(axis)].mean()
+        name, drift_m = model.root_translation(axis), drift_mps[axis] * samples.index.to_numpy()
+        middle_m = drift_m + (positions[name] - drift_m).mean()
         positions[name] -= middle_m
-        centres_m[..., axis] -= middle_m
+        centres_m[..., axis] -= middle_m[:, None]
+        markers_m[..., axis] -= middle_m[:, None]
     forces_bw = forces_n / model.weight_n
     loaded = forces_bw[..., [1]] > _LEAST_FORCE_BW
     activations = of_kind(samples, "activation")
-    return Playback(positions, activations, loaded * forces_bw, loaded * centres_m)
+    heading_rad = float(np.arctan2(-drift_mps[2], solution.speed_mps + drift_mps[0]))
+    loads_shown = loaded * forces_bw, loaded * centres_m
+    return Playback(positions, activations, *loads_shown, heading_rad, np.nan_to_num(markers_m))
+
+
+def _tracked_m(result: Reconstruction) -> np.ndarray:
+    """On the solver's treadmill."""
+    names = [f"measured/{name}" for name in xyz(marker.name for marker in result.model.markers)]
+    tracked_m = timed(result).filter(names)
+    tracked_m -= np.tile(result.laboratory_offset_m, tracked_m.shape[1] // 3)
+    cycle_m = resample_cycle(tracked_m, result.cycle_span_s[0], result.stride_s)
+    return cycle_m.to_numpy(float, copy=True).reshape(SAMPLES, tracked_m.shape[1] // 3, 3)
 
 
 def title_of(solution: Solution) -> str:
+    if isinstance(solution, Reconstruction):
+        return f"Reconstruction of {solution.stride_s:.2f} s at {solution.speed_mps:.2f} m/s"
     return f"{gait_of(solution).capitalize()} at {solution.speed_mps:.2f} m/s"
 
 

@@ -16,6 +16,7 @@ _TOPICS = {
         *("realism", "transition", "speeds"),
     ),
     "Experiments": ("objectives", "energy_models", "weakness", "contact", "experiment"),
+    "Reconstruction from markers": ("reconstruction", "reconstruction_weights"),
     "Data and priors": ("corpus", "losses"),
 }
 _SECTIONS = {topic: section for section, topics in _TOPICS.items() for topic in topics}

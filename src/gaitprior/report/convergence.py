@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from gaitprior.ocp.solution import Record, Solution
+from gaitprior.tracking.result import Reconstruction, load_either
 
 
 @dataclass(frozen=True)
@@ -16,15 +17,17 @@ class Solve:
     seed: int
     converged: bool
     record: Record
+    is_reconstruction: bool = False
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        solution = Solution.load(path)
-        return cls(path, solution.scenario.seed, solution.converged, solution.record)
+        solution = load_either(path)
+        tracked = isinstance(solution, Reconstruction)
+        return cls(path, solution.scenario.seed, solution.converged, solution.record, tracked)
 
     @property
     def method(self) -> str:
-        return self.path.parent.name
+        return self.path.parent.name + ", from markers" * self.is_reconstruction
 
     @property
     def label(self) -> str:
@@ -55,7 +58,7 @@ class Playlist(Mapping[str, Solution]):
         self._paths = {solve.label: solve.path for solve in solves if solve.path in kept}
 
     def __getitem__(self, label: str) -> Solution:
-        return Solution.load(self._paths[label])
+        return load_either(self._paths[label])
 
     def __contains__(self, label: object) -> bool:
         return label in self._paths

@@ -14,6 +14,7 @@ from gaitprior.scenario import SPEED_RANGE_MPS, Scenario
 from gaitprior.settings import Settings, read_yaml, unknown, validate
 from gaitprior.study.dotted import flatten, merge, nest
 from gaitprior.study.extras import Extras
+from gaitprior.study.markers.settings import MarkerStudy
 from gaitprior.study.sweep import Sweep
 
 DEFAULT_METHOD = "improved"
@@ -22,6 +23,7 @@ _OTHER_RESULTS = (
     *("corpus", "speed", "speeds", "transition", "kinetics"),
     *("realism", "realism_sealed", "claims", "claims_extras", "targets", "prior_weight"),
     *("prior_sizes", "withheld", "data_amount", "cohort", "cohort_w2"),
+    *("reconstruction", "reconstruction_weights", "residuals", "estimated_forces", "unlike_gait"),
     *("headline", "curves", "posture", "trends", "errors", "poses"),
 )
 
@@ -112,6 +114,7 @@ class Study(Settings):
     headline: Gaits | None = None
     assets: Gaits | None = None
     extras: Extras | None = None
+    reconstruction: MarkerStudy | None = None
 
     @field_validator("methods")
     @classmethod
@@ -141,6 +144,8 @@ class Study(Settings):
         of_one_method = {key: part for key, part in self if isinstance(part, Gaits | Extras)}
         used |= {f"{key}.method": [part.method] for key, part in of_one_method.items()}
         used["sweep.methods"] = self.sweep.methods if self.sweep else []
+        if markers := self.reconstruction:
+            used["reconstruction"] = [*markers.methods, *markers.variants]
         for place, methods in used.items():
             for method in methods:
                 if method not in self.methods:

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
-from gaitprior.data import black2018, bovi2011, fukuchi2018, lankford2020, predsim
+from gaitprior.data import black2018, bovi2011, fukuchi2018, lankford2020, nitschke2023, predsim
 from gaitprior.data.build import reason_to_skip
 from gaitprior.data.fukuchi2017 import fukuchi2017_files
 from gaitprior.data.sources import SourceFile, load_sources
 from gaitprior.data.trials import read_trials
 from gaitprior.data.walkers import walker_trials
+from gaitprior.errors import InputError
+from gaitprior.settings import unknown
 from gaitprior.study.config import Study
 
 MODEL_FILE = "models/runmad.osim"
@@ -26,4 +28,14 @@ def needed_files(study: Study, trials_csv: Path) -> dict[str, list[SourceFile]]:
         "trends": [*fukuchi2018.FILES, *lankford2020.FILES, *black2018.FILES],
         "predsim": list(predsim.FILES.values()),
     }
+    if study.reconstruction:
+        by_file = {trial.angle_file: trial for trial in trials}
+        for file in study.reconstruction.chosen_on:
+            if file not in by_file:
+                raise InputError(
+                    f"reconstruction.chosen_on: {unknown('angle file', file, by_file)}"
+                )
+        virtual = [f for file in study.reconstruction.chosen_on for f in by_file[file].files]
+        paths["corpus"] += virtual
+        paths["markers"] = list(nitschke2023.FILES)
     return {part: [sources.file(path) for path in sorted({*own})] for part, own in paths.items()}

@@ -9,6 +9,7 @@ from typing import Any
 
 from gaitprior.analysis.summary import summarise
 from gaitprior.ocp.solution import Solution
+from gaitprior.tracking.result import load_either
 from gaitprior.viewer.player import STATIC, player_html
 
 _FIGURES = {
@@ -33,7 +34,7 @@ _CONVERGENCE = {
 
 def load_runs(paths: Sequence[Path]) -> dict[str, Solution]:
     """Solutions or their folders, each labelled by its path below the folder that holds all."""
-    solutions = {path.resolve(): Solution.load(path) for path in paths}
+    solutions = {path.resolve(): load_either(path) for path in paths}
     common = os.path.commonpath([path.parent for path in solutions])
     return {path.relative_to(common).as_posix(): solution for path, solution in solutions.items()}
 
@@ -58,6 +59,11 @@ def _cells(solution: Solution) -> dict[str, Any]:
     }
 
 
+def _filled(style: str, cells: Mapping[str, Any]) -> str:
+    """Empty for what a reconstruction without a whole stride lacks."""
+    return "" if cells[style.strip("{}").partition(":")[0]] is None else style.format_map(cells)
+
+
 def _table(columns: Mapping[str, str], runs: Mapping[str, Mapping[str, Any]]) -> str:
     def joined(tag: str, texts: Iterable[str]) -> str:
         return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
@@ -66,6 +72,6 @@ def _table(columns: Mapping[str, str], runs: Mapping[str, Mapping[str, Any]]) ->
     for label, cells in runs.items():
         mark = "" if cells["status"] == "converged" else ' class="failed"'
         button = f'<button data-play="{escape(label)}">{escape(label)}</button>'
-        values = joined("td", (style.format_map(cells) for style in columns.values()))
+        values = joined("td", (_filled(style, cells) for style in columns.values()))
         rows.append(f"<tr{mark}><td>{button}</td>{values}</tr>")
     return "\n".join(rows)

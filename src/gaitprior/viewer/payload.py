@@ -12,10 +12,17 @@ from gaitprior.data.cycles import SAMPLES
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.body import Part, flesh, size_of
 from gaitprior.plots.muscles import COLORS, routes, shade
-from gaitprior.plots.playback import ARROW_COLOR, ARROW_M_PER_BW, playback, title_of
+from gaitprior.plots.playback import ARROW_COLOR, ARROW_M_PER_BW, Playback, playback, title_of
+from gaitprior.tracking.result import Reconstruction
 
 # The step to which each kind of curve is rounded, in the order in which they are stored.
-STEPS = {"positions": 0.001, "shades": 1 / (len(COLORS) - 1), "forces": 0.01, "centres": 0.002}
+STEPS = {
+    "positions": 0.001,
+    "shades": 1 / (len(COLORS) - 1),
+    "forces": 0.01,
+    "centres": 0.002,
+    "markers": 0.002,
+}
 
 
 def payload(gaits: Mapping[str, Solution]) -> dict[str, Any]:
@@ -25,15 +32,20 @@ def payload(gaits: Mapping[str, Solution]) -> dict[str, Any]:
     for label, solution in gaits.items():
         if (body := _body(solution.model)) not in bodies:
             bodies.append(body)
+        motion, repeats = playback(solution), not isinstance(solution, Reconstruction)
+        cadence = f", {120 / solution.stride_s:.0f} steps/min" if repeats else ""
         entries.append(
             {
                 "label": label,
-                "title": f"{title_of(solution)}, {120 / solution.stride_s:.0f} steps/min",
+                "title": title_of(solution) + cadence,
                 "failure": None if solution.converged else solution.record.status,
                 "speedMps": round(solution.speed_mps, 4),
                 "strideS": round(solution.stride_s, 4),
                 "body": bodies.index(body),
-                "curves": _curves(solution, list(body["muscles"])),
+                "repeats": repeats,
+                "headingRad": round(motion.heading_rad, 3),
+                "markers": motion.markers_m.shape[1],
+                "curves": _curves(motion, list(body["muscles"])),
             }
         )
     style = {"colors": COLORS, "arrowColor": ARROW_COLOR, "arrowMPerBw": ARROW_M_PER_BW}
@@ -55,17 +67,17 @@ def _body(model: Model) -> dict[str, Any]:
     }
 
 
-def _curves(solution: Solution, muscles: list[str]) -> str:
+def _curves(motion: Playback, muscles: list[str]) -> str:
     """Curve after curve, as 16-bit differences between samples, deflated.
 
     The left side's curves repeat the right's, so they take almost no room.
     """
-    motion = playback(solution)
     curves = {
         "positions": motion.positions.to_numpy(),
         "shades": shade(motion.activations[muscles]),
         "forces": motion.forces_bw.reshape(SAMPLES, -1),
         "centres": motion.centres_m.reshape(SAMPLES, -1),
+        "markers": motion.markers_m.reshape(SAMPLES, -1),
     }
     counts = np.hstack([curves[kind] / step for kind, step in STEPS.items()])
     counts = counts.round().clip(-(2**14) + 1, 2**14 - 1)

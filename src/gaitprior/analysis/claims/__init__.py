@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from gaitprior.analysis.claims import hypotheses, speeds
+from gaitprior.analysis.claims import hypotheses, markers, speeds
 from gaitprior.analysis.claims.findings import Claim, Evidence, Finding, NotRunError
 
 COLUMNS = ("claim", "method", "paper", "ours", "verdict", "solves", "prior_minutes", "criterion")
@@ -23,7 +23,9 @@ def claims_table(
         for method, minutes in prior_minutes.items()
         for row in (
             *_judged(speeds.CLAIMS, speeds.Sweep(method, realism, transition)),
-            *_judged(hypotheses.CLAIMS, hypotheses.Experiments(method, experiments)),
+            *_judged(
+                hypotheses.CLAIMS | markers.CLAIMS, hypotheses.Experiments(method, experiments)
+            ),
         )
     ]
     table = pd.DataFrame(rows, columns=list(COLUMNS))

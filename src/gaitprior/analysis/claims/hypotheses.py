@@ -169,10 +169,6 @@ def _plyometric(evidence: Experiments) -> Finding:
     )
 
 
-def _markers(_: Experiments) -> Finding:
-    raise NotRunError("the workflow has no reconstruction from markers")
-
-
 CLAIMS: dict[int, Claim[Experiments]] = {
     7: Claim(
         "metabolic cost fits walking and slow running better, effort fits fast running better; "
@@ -215,16 +211,5 @@ CLAIMS: dict[int, Claim[Experiments]] = {
         _plyometric,
         "at 6 m/s some undamped start peaks above 4 BW, and the prior's value for those is above "
         "that for the damped runs; partly: it is not",
-    ),
-    13: Claim(
-        "the prior helps with sparse markers: MPJPE 70.8 → 49.0 mm (leg set), 65.4 → 42.2 mm "
-        "(distal set)",
-        _markers,
-        "the prior lowers the mean MPJPE by 15 % or more for both sets; partly: lowers it for one",
-    ),
-    14: Claim(
-        "it does not help with the full set: 5.3 → 8.9 mm",
-        _markers,
-        "the prior lowers the mean MPJPE by less than 5 %, or raises it",
     ),
 }

@@ -2,6 +2,7 @@
 
 const FLESH_COLOR = "#c0c8d2";
 const ROUNDING_M = 0.012; // over which a part's surface passes from one ball to the next
+const MARKER = { color: "#111111", radiusM: 0.014 };
 const MUSCLE_RINGS = 20;
 const MUSCLE_SIDES = 10;
 const UP = new THREE.Vector3(0, 1, 0);
@@ -17,6 +18,7 @@ async function decodeCurves(gait, { bodies, samples, steps }) {
     shades: Object.keys(muscles).length,
     forces: 6,
     centres: 6,
+    markers: 3 * gait.markers,
   };
   const curves = {};
   let next = 0;
@@ -162,11 +164,16 @@ class Body extends THREE.Group {
     this.flesh = shape.flesh.map((balls) => new Flesh(balls));
     this.muscles = Object.entries(shape.muscles).map(([name, balls]) => new Muscle(name, balls));
     this.arrows = [new Arrow(style.arrowColor), new Arrow(style.arrowColor)];
-    this.add(...this.flesh, ...this.muscles, ...this.arrows);
+    const ball = new THREE.SphereGeometry(MARKER.radiusM);
+    const paint = new THREE.MeshBasicMaterial({ color: MARKER.color, depthTest: false });
+    paint.transparent = true; // so that it is drawn last, over the body
+    const length = curves.markers.length / 3;
+    this.markers = Array.from({ length }, () => new THREE.Mesh(ball, paint));
+    this.add(...this.flesh, ...this.muscles, ...this.arrows, ...this.markers);
   }
 
   pose(cycles) {
-    const { positions, shades, forces, centres } = this.curves;
+    const { positions, shades, forces, centres, markers } = this.curves;
     const now = (curve) => valueAt(curve, cycles);
     const named = new Map(this.shape.coordinates.map((name, n) => [name, now(positions[n])]));
     this.frames = forwardKinematics(this.shape.segments, named);
@@ -174,6 +181,11 @@ class Body extends THREE.Group {
     this.muscles.forEach(({ material }, n) =>
       material.color.copy(this.colors[Math.round(now(shades[n]) * (this.colors.length - 1))]),
     );
+    this.markers.forEach((marker, n) => {
+      const place = markers.slice(3 * n, 3 * n + 3);
+      marker.position.set(...place.map(now));
+      marker.visible = now(place[1].map((height) => Number(height === 0))) === 0; // not in a gap
+    });
     this.arrows.forEach((arrow, side) => {
       const [force, centre] = [forces, centres].map((all) => all.slice(3 * side, 3 * side + 3));
       // Weighted by the load, since a foot in the air has no centre of pressure.

@@ -86,6 +86,7 @@ class Pane {
     this.body?.removeFromParent().dispose();
     this.gait = gait;
     this.body = new Body(shape, curves, data.style);
+    this.body.rotation.y = -gait.headingRad;
     this.scene.add(this.body);
     this.canvas.setAttribute("aria-label", gait.title);
     this.find(".gp-title").textContent = gait.title;
@@ -125,7 +126,9 @@ class Pane {
       position.x = BELT.lengthM * (0.5 - ((laps + n / BELT.marks) % 1));
     });
     this.body.seeThrough = this.player.find(".gp-see-through").checked;
-    this.body.pose(this.cycles);
+    // A motion that does not repeat stops at its last sample, and jumps back.
+    const last = 1 - 1 / this.player.data.samples;
+    this.body.pose(this.gait.repeats ? this.cycles : Math.min(this.cycles % 1, last));
     this.renderer.render(this.scene, camera);
   }
 }

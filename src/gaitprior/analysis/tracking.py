@@ -1,0 +1,133 @@
+"""How closely a reconstruction follows its measurements, and a reference that it never saw."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gaitprior.analysis.cycle import of_kind
+from gaitprior.analysis.measures import correlation, rms
+from gaitprior.body.model import Model, stem
+from gaitprior.body.points import joints_m, markers_m
+from gaitprior.data.channels import FORCES
+from gaitprior.tracking.result import TIME, Reconstruction
+
+UNLIKE_GAIT_SURPRISE = 5.0
+LARGE_MARKER_ERROR_MM = 40.0
+_ANGLE_GROUPS = {
+    "pelvis": ("pelvis_",),
+    "leg": ("hip_", "knee_", "ankle_"),
+    "trunk": ("lumbar_",),
+    "arm": ("arm_", "elbow_"),
+}
+
+
+def measured(result: Reconstruction) -> pd.DataFrame:
+    """What was tracked, by time."""
+    return of_kind(result.nodes.set_index(TIME), "measured")
+
+
+def forces_bw(result: Reconstruction) -> pd.DataFrame:
+    return of_kind(result.nodes.set_index(TIME), "force")[list(FORCES)]
+
+
+def marker_errors_mm(model: Model, positions: pd.DataFrame, seen_m: pd.DataFrame) -> pd.DataFrame:
+    """By time, the distance of each of the model's markers from a measured one of that name."""
+    own_m = markers_m(model, positions)
+    names = own_m.columns.intersection(seen_m.columns)
+    offsets_m = (own_m[names] - seen_m[names].to_numpy()).to_numpy().reshape(len(own_m), -1, 3)
+    columns = [name.removesuffix("_x") for name in names[::3]]
+    return pd.DataFrame(1e3 * np.linalg.norm(offsets_m, axis=2), positions.index, columns)
+
+
+def tracking_errors(result: Reconstruction) -> pd.DataFrame:
+    """By time: each marker's distance as NAME_mm, and each force less the measured as NAME_bw."""
+    seen = measured(result)
+    distances_mm = marker_errors_mm(result.model, result.positions, seen).add_suffix("_mm")
+    return distances_mm.join(
+        (forces_bw(result) - seen.filter(FORCES)).dropna(axis=1, how="all").add_suffix("_bw")
+    )
+
+
+def tracking_summary(result: Reconstruction) -> dict[str, Any]:
+    """Plain JSON data; docs/reconstruct.md explains each key."""
+    errors = tracking_errors(result)
+    by_marker_mm = errors.filter(regex="_mm$").rename(columns=lambda n: n.removesuffix("_mm"))
+    of_a_stride = "gait", "cadence_spm", "duty_factor", "contacts_per_cycle"
+    return {
+        **({} if result.first_stride_s else dict.fromkeys(of_a_stride)),
+        "start_s": result.nodes[TIME].iloc[0],
+        "end_s": result.nodes[TIME].iloc[-1],
+        "belt_mps": result.tracking.belt_mps,
+        "floor_m": result.laboratory_offset_m[0, 1],
+        "marker_error_mm": known_rms(by_marker_mm),
+        "marker_errors_mm": {name: known_rms(by_marker_mm[[name]]) for name in by_marker_mm},
+        "force_error_bw": known_rms(errors.filter(regex="_bw$")),
+        "is_like_gait": result.record.prior_surprise <= UNLIKE_GAIT_SURPRISE,
+        **result.notes.model_dump(mode="json"),
+        "tracking": result.tracking.model_dump(),
+    }
+
+
+def doubts(result: Reconstruction) -> list[str]:
+    """Reasons not to trust a reconstruction, even if it converged."""
+    summary, found = tracking_summary(result), []
+    if not summary["is_like_gait"]:
+        found.append(
+            "the prior finds this motion unlike gait, and may bend it towards gait (surprise "
+            f"{result.record.prior_surprise:.1f}, limit {UNLIKE_GAIT_SURPRISE:g}); compare with a "
+            "prior weight of 0"
+        )
+    if (summary["marker_error_mm"] or 0) > LARGE_MARKER_ERROR_MM:
+        found.append(
+            f"the markers are {summary['marker_error_mm']:.0f} mm from the model's: check their "
+            "labels, and that the model is scaled to this person"
+        )
+    return found
+
+
+def known_rms(values: pd.DataFrame) -> float | None:
+    known = values.to_numpy(float)[values.notna()]
+    return rms(known) if known.size else None
+
+
+def accuracy(model: Model, positions: pd.DataFrame, reference: pd.DataFrame) -> dict[str, float]:
+    """Coordinates against a reference's at the same times. docs/markers.md defines the measures."""
+    segments = [segment.name for segment in model.segments[1:]]
+    own_m, true_m = (joints_m(model, table, segments) for table in (positions, reference))
+    errors_deg = pd.DataFrame(np.degrees(positions - reference[positions.columns].to_numpy()))
+    turning = [c.name for c in model.coordinates if c.kind == "rotation"]
+    leans_deg = [trunk_lean_deg(model, table) for table in (positions, reference)]
+    return {
+        "mpjpe_mm": 1e3 * np.linalg.norm(own_m - true_m, axis=2).mean(),
+        **{
+            f"{group}_error_deg": rms(
+                errors_deg[[n for n in turning if stem(n).startswith(starts)]]
+            )
+            for group, starts in _ANGLE_GROUPS.items()
+        },
+        "trunk_lean_deg": leans_deg[0],
+        "trunk_lean_error_deg": leans_deg[0] - leans_deg[1],
+    }
+
+
+def trunk_lean_deg(model: Model, positions: pd.DataFrame) -> float:
+    """The mean forward lean of the line from the lumbar joint to between the shoulders."""
+    segments = "torso", "humerus_r", "humerus_l", "femur_r", "femur_l"
+    lumbar, right, left, right_hip, left_hip = joints_m(model, positions, segments).swapaxes(0, 1)
+    trunk_m, forward = (right + left) / 2 - lumbar, np.cross([0, 1, 0], right_hip - left_hip)
+    ahead_m = (trunk_m * forward).sum(axis=1) / np.linalg.norm(forward, axis=1)
+    return float(np.degrees(np.arctan2(ahead_m, trunk_m[:, 1])).mean())
+
+
+def force_accuracy(own_bw: pd.DataFrame, true_bw: pd.DataFrame) -> dict[str, float]:
+    """Over both feet, wherever the true force is known."""
+    scores = {}
+    for axis, name in zip("xyz", ("fore_aft", "vertical", "lateral"), strict=True):
+        own, true = (t.filter(like=f"grf_{axis}_").melt()["value"] for t in (own_bw, true_bw))
+        own, true = own[true.notna()], true.dropna()
+        scores |= {
+            f"{name}_error_bw": rms((own - true).to_numpy()),
+            f"{name}_r": correlation(own, true),
+        }
+    return scores

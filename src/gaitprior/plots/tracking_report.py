@@ -1,0 +1,63 @@
+"""One page on one reconstruction: angles, moments, ground forces and the markers' error."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from gaitprior.analysis.cycle import of_kind
+from gaitprior.analysis.tracking import forces_bw, marker_errors_mm, measured
+from gaitprior.body.anatomy import measured_angles
+from gaitprior.data.channels import SIDES
+from gaitprior.plots.style import MEASURED, PALETTE, add_legend, add_notes, theme
+from gaitprior.tracking.result import TIME, Reconstruction
+
+_JOINTS = {
+    "hip_flexion": "Hip flexion",
+    "knee_flexion": "Knee flexion",
+    "ankle_angle": "Dorsiflexion",
+}
+_FORCES = {"grf_x": "Fore–aft force", "grf_y": "Vertical force", "grf_z": "Lateral force"}
+_SIDES = {"r": ("right", PALETTE[0], "-"), "l": ("left", PALETTE[1], "--")}
+_WORST_MARKERS = 12
+
+
+def plot_tracking_report(result: Reconstruction) -> Figure:
+    model, seen = result.model, measured(result)
+    angles, moments = (
+        pd.DataFrame(measured_angles(model, of_kind(result.nodes.set_index(TIME), kind)))
+        for kind in ("position", "moment")
+    )
+    errors_mm = marker_errors_mm(model, result.positions, seen)
+    with theme():
+        figure = Figure(figsize=(13, 11), layout="constrained")
+        axes = figure.subplot_mosaic("abc;def;ghi;jjk")
+        rows = [[axes[name] for name in row] for row in ("abc", "def", "ghi")]
+        draw_sides(rows[0], angles * np.degrees(1), _JOINTS, "°")
+        draw_sides(rows[1], moments / model.mass_kg, _JOINTS, "N·m/kg")
+        draw_forces(rows[2], forces_bw(result), seen)
+        axes["j"].plot(errors_mm, color=MEASURED, alpha=0.25, linewidth=0.7)
+        axes["j"].plot(errors_mm.mean(axis=1), color="black", label="mean of the markers")
+        axes["j"].set(xlabel="Time (s)", ylabel="Distance from each marker (mm)", ylim=(0, None))
+        worst_mm = errors_mm.mean().nlargest(_WORST_MARKERS)[::-1]
+        axes["k"].barh(range(len(worst_mm)), worst_mm, color=MEASURED)
+        axes["k"].set_yticks(range(len(worst_mm)), worst_mm.index, parse_math=False)
+        axes["k"].set(xlabel="Mean distance of the worst markers (mm)")
+        add_legend(figure)
+    failure = "" if result.converged else f"NOT CONVERGED: {result.record.status}."
+    add_notes(figure, [failure, *(f"Warning: {warning}." for warning in result.notes.warnings)])
+    return figure
+
+
+def draw_forces(row: list[Axes], own_bw: pd.DataFrame, measured_bw: pd.DataFrame) -> None:
+    for axes, name in zip(row, _FORCES, strict=True):
+        for _, curve in measured_bw.filter([f"{name}_{side}" for side in SIDES]).items():
+            axes.plot(curve, color=MEASURED, alpha=0.35, linewidth=4, label="measured")
+    draw_sides(row, own_bw, _FORCES, "body weights")
+
+
+def draw_sides(row: list[Axes], curves: pd.DataFrame, titles: dict[str, str], unit: str) -> None:
+    for axes, (name, title) in zip(row, titles.items(), strict=True):
+        for side, (label, color, dashes) in _SIDES.items():
+            axes.plot(curves[f"{name}_{side}"], dashes, color=color, label=label)
+        axes.set(xlabel="Time (s)", ylabel=f"{title} ({unit})")

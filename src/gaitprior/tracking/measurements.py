@@ -1,0 +1,60 @@
+"""What was recorded of a motion, and its values at the nodes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from gaitprior.formats.table import xyz
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """Tables indexed by time, with y up and the person facing about +x. NaN is unknown."""
+
+    markers_m: pd.DataFrame = field(default_factory=pd.DataFrame)  # NAME_x, NAME_y, NAME_z
+    forces_bw: pd.DataFrame = field(default_factory=pd.DataFrame)  # grf_x_r … grf_z_l
+    # SEGMENT/acceleration_x … in m/s², and SEGMENT/spin_x … in rad/s: in the segment's axes, at
+    # its mass centre, as a sensor reads them.
+    inertial: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @property
+    def markers(self) -> list[str]:
+        return [name.removesuffix("_x") for name in self.markers_m.columns[::3]]
+
+    @property
+    def sensors(self) -> list[str]:
+        return list(dict.fromkeys(name.partition("/")[0] for name in self.inertial.columns))
+
+    def with_markers(self, names: Iterable[str]) -> Self:
+        """Without any other marker."""
+        return replace(self, markers_m=self.markers_m[xyz(names)])
+
+    def at(self, time_s: np.ndarray) -> Self:
+        """At evenly spaced nodes. Forces and sensors are averaged, as a node's acceleration is."""
+        return type(self)(
+            interpolated(self.markers_m, time_s),
+            _averaged(self.forces_bw, time_s),
+            _averaged(self.inertial, time_s),
+        )
+
+
+def interpolated(table: pd.DataFrame, time_s: np.ndarray) -> pd.DataFrame:
+    """Unknown beside a gap and beyond the record."""
+    if table.empty:
+        return pd.DataFrame(index=time_s)
+    # Files round their times, which must not put a node a hair outside the record.
+    own_s, time = np.round(table.index.to_numpy(), 6), np.round(time_s, 6)
+    columns = {name: np.interp(time, own_s, table[name], np.nan, np.nan) for name in table}
+    return pd.DataFrame(columns, time_s)
+
+
+def _averaged(table: pd.DataFrame, time_s: np.ndarray) -> pd.DataFrame:
+    """Over a triangle that reaches the neighbouring nodes: what a second difference sees."""
+    if table.empty:
+        return pd.DataFrame(index=time_s)
+    lags = np.linspace(-1, 1, 17)[1:-1]
+    shifted = [interpolated(table, time_s + lag * (time_s[1] - time_s[0])) for lag in lags]
+    return pd.DataFrame(np.average(shifted, 0, 1 - abs(lags)), time_s, table.columns)

@@ -1,0 +1,56 @@
+"""Where a reconstruction starts. It knows nothing but the measurements that it will track."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gaitprior.body.model import Model
+from gaitprior.body.points import points_m
+from gaitprior.ocp.node import HALF_CYCLE, SPEED
+from gaitprior.scenario import Contact
+from gaitprior.tracking import ground
+from gaitprior.tracking.kinematics import inverse_kinematics
+from gaitprior.tracking.measurements import Measurements
+from gaitprior.tracking.mesh import padded
+from gaitprior.tracking.problem import TIME_UNIT_S
+from gaitprior.tracking.residuals import FLOOR, HEADING
+from gaitprior.tracking.settings import Tracking
+
+_LEAST_SPEED_MPS = 0.01  # costs are divided by it
+_AT_REST = {"activation": 0.1, "stretch": 0.3}
+
+
+class Start(NamedTuple):
+    """On the solver's treadmill, which keeps pace with the body."""
+
+    table: pd.DataFrame  # as an `OpenMesh.table`
+    targets: Measurements
+    belt_mps: float  # of the laboratory's own treadmill
+
+
+def start_of(model: Model, targets: Measurements, tracking: Tracking, contact: Contact) -> Start:
+    positions = inverse_kinematics(model, targets)
+    elapsed_s = positions.index.to_numpy() - positions.index[0]
+    x, y, z = (model.root_translation(axis) for axis in range(3))
+    belt_mps = ground.belt_mps(model, positions) if tracking.belt_mps is None else tracking.belt_mps
+    path_m = np.hypot(*np.diff(positions[[x, z]], axis=0).T).sum()
+    travel_mps = 0 if belt_mps else max(path_m / elapsed_s[-1], _LEAST_SPEED_MPS)
+    is_placed = tracking.floor_is_known and targets.markers
+    floor_m = 0 if is_placed else ground.floor_m(model, positions, contact)
+
+    root = model.segments[0].name
+    ahead_m = np.diff(points_m(model, positions, [(root, (0, 0, 0)), (root, (1, 0, 0))]), axis=1)
+    forward_m, _, right_m = ahead_m.mean(axis=(0, 1))
+    positions[x] -= travel_mps * elapsed_s
+    positions[y] -= floor_m
+    markers_m = targets.markers_m.copy()
+    markers_m.iloc[:, ::3] -= travel_mps * elapsed_s[:, None]
+
+    steady = {f"{kind}/{m.name}": value for m in model.muscles for kind, value in _AT_REST.items()}
+    steady |= {SPEED: belt_mps + travel_mps, HALF_CYCLE: TIME_UNIT_S, FLOOR: floor_m}
+    steady[HEADING] = np.arctan2(-right_m, forward_m)
+    parts = positions.add_prefix("position/"), targets.forces_bw.fillna(0).add_prefix("force/")
+    table = pd.concat([*parts, pd.DataFrame(steady, positions.index)], axis=1)
+    return Start(padded(table), replace(targets, markers_m=markers_m), belt_mps)
