@@ -11,6 +11,7 @@ from gaitprior.data.walkers import walker_trials
 from gaitprior.errors import InputError
 from gaitprior.settings import unknown
 from gaitprior.study.config import Study
+from gaitprior.study.markers import outside
 
 MODEL_FILE = "models/runmad.osim"
 
@@ -38,4 +39,5 @@ def needed_files(study: Study, trials_csv: Path) -> dict[str, list[SourceFile]]:
         virtual = [f for file in study.reconstruction.chosen_on for f in by_file[file].files]
         paths["corpus"] += virtual
         paths["markers"] = list(nitschke2023.FILES)
+        paths["recordings"] = list(outside.FILES)
     return {part: [sources.file(path) for path in sorted({*own})] for part, own in paths.items()}

@@ -3,6 +3,7 @@
 import logging
 import time
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from gaitprior.ocp.plan import SOFT_CONTACT
 from gaitprior.ocp.solution import Record, Stage, versions
 from gaitprior.ocp.solver import ipopt_options
 from gaitprior.prior.density import Prior
-from gaitprior.scenario import Scenario
+from gaitprior.scenario import Scenario, Solver
 from gaitprior.tracking import plan
 from gaitprior.tracking.kinematics import descend
 from gaitprior.tracking.measurements import Measurements
@@ -30,6 +31,7 @@ from gaitprior.tracking.start import start_of
 log = logging.getLogger(__name__)
 
 _OBJECTIVE_SCALE = 30.0  # for each node, against the barrier
+_TOLERANCE_SCALE = 7.5  # the same share of that scale as in prediction
 _ANCHOR_WEIGHT = 0.1
 
 
@@ -76,7 +78,7 @@ def track(
                 held += [name for name in problem.mesh.index if name.startswith(motion)]
             finds_belt = belt_mps and tracking.belt_mps is None and step.drive != "nothing"
             held += [] if finds_belt and not step.holds_motion else [SPEED]
-            options = step.options or ipopt_options(scenario.solver)
+            options = step.options or _final_options(scenario.solver)
             solved, run = descend(problem, table, scaled, step.penalty, options, held=held)
             table = solved.join(table.drop(columns=solved.columns, errors="ignore"))
             effort = {k: getattr(run, k) for k in ("iterations", "seconds", "evaluation_seconds")}
@@ -111,6 +113,10 @@ def track(
 
 def node_times_s(span_s: tuple[float, float], rate_hz: float) -> np.ndarray:
     return np.linspace(*span_s, round((span_s[1] - span_s[0]) * rate_hz) + 1)
+
+
+def _final_options(solver: Solver) -> dict[str, Any]:
+    return ipopt_options(solver) | {"tol": _TOLERANCE_SCALE * solver.tolerance}
 
 
 def _weights(given: Weights) -> dict[str, float]:
