@@ -1,13 +1,16 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
 import gaitprior
 from gaitprior import assets
+from gaitprior.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -90,3 +93,33 @@ def open_page(browser):
     yield open_file
     context.close()
     assert not problems
+
+
+@pytest.fixture(scope="session")
+def assert_derivative():
+    """Compare a matrix with a function's central differences, along random directions."""
+
+    def check(function, matrix, x, step=1e-6):
+        for direction in np.random.default_rng(1).normal(size=(2, len(x))):
+            change = function(x + step * direction) - function(x - step * direction)
+            assert np.any(change)
+            # Each entry is judged by the size of its own terms, so a small row cannot hide.
+            size = abs(matrix) @ abs(direction)
+            error = abs(matrix @ direction - change / (2 * step))
+            np.testing.assert_array_less(error, 1e-4 * size + 1e-8 * size.max())
+
+    return check
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run the command in this process and an empty folder: its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["gaitprior", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code or 0, *capsys.readouterr()
+
+    return run

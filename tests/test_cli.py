@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 from gaitprior import Solution, assets
-from gaitprior.cli.main import main
 from gaitprior.scenario import FREE_SPEED_RANGE_MPS
 
 TABLES = ["cycle", "joint_moments", "joint_powers", "activations", "muscle_forces"]
@@ -22,20 +21,6 @@ def in_new_process(*arguments, cwd, python=(), **environment):
     command = [sys.executable, *python, "-m", "gaitprior", *arguments]
     options = {"cwd": cwd, "env": os.environ | environment, "capture_output": True}
     return subprocess.run(command, encoding="utf-8", **options)
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """Run the command in this process and an empty folder: its status, output and errors."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["gaitprior", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code or 0, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ from gaitprior.tracking.capture import FEWEST_MARKERS, axis_names, read_capture,
 from gaitprior.tracking.kinematics import inverse_kinematics
 from gaitprior.tracking.measurements import Measurements
 from gaitprior.tracking.plates import foot_forces, read_plates
+from gaitprior.tracking.registration import MISPLACED_MM, registered
 from gaitprior.tracking.result import Reconstruction
 from gaitprior.tracking.settings import Tracking
 from gaitprior.tracking.solver import node_times_s, track
@@ -64,6 +65,12 @@ def reconstruct(
     if unseen := sorted({*Measurements(capture.markers_m).markers} - {*measured.markers}):
         warnings.append(f"{path}: never seen in this span: {listing(unseen)}")
     log.info("Tracking %d markers from %g to %g s", len(measured.markers), *span_s)
+    body, moved = registered(body, measured.at(time_s))
+    if moved:
+        warnings.append(
+            f"{model}: {listing(moved)} are over {MISPLACED_MM:g} mm from where they were seen, so "
+            "all markers were placed anew, and the joint angles may be offset"
+        )
 
     if standing:
         body = _calibrated(Path(standing), body, scenario)

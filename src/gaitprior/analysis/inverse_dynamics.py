@@ -15,7 +15,7 @@ def residuals(model: Model, positions: pd.DataFrame, loads: pd.DataFrame) -> pd.
     Those have each foot's force as `grf_x_r` …, and its moment about the world's origin as
     `moment_grf_x_r` …, in SI units. Their times are among those of `positions`.
     """
-    replay = Replay(model, positions, moving=True)
+    replay = Replay(model, positions)
     symbols = {
         n: replay.series(load.to_numpy()) for n, load in loads.reindex(positions.index).items()
     }

@@ -8,7 +8,7 @@ import pandas as pd
 from gaitprior.analysis.cycle import of_kind
 from gaitprior.analysis.measures import correlation, rms
 from gaitprior.body.model import Model, stem
-from gaitprior.body.points import joints_m, markers_m
+from gaitprior.body.points import joints_m, marker_errors_mm
 from gaitprior.data.channels import FORCES
 from gaitprior.tracking.result import TIME, Reconstruction
 
@@ -29,15 +29,6 @@ def measured(result: Reconstruction) -> pd.DataFrame:
 
 def forces_bw(result: Reconstruction) -> pd.DataFrame:
     return of_kind(result.nodes.set_index(TIME), "force")[list(FORCES)]
-
-
-def marker_errors_mm(model: Model, positions: pd.DataFrame, seen_m: pd.DataFrame) -> pd.DataFrame:
-    """By time, the distance of each of the model's markers from a measured one of that name."""
-    own_m = markers_m(model, positions)
-    names = own_m.columns.intersection(seen_m.columns)
-    offsets_m = (own_m[names] - seen_m[names].to_numpy()).to_numpy().reshape(len(own_m), -1, 3)
-    columns = [name.removesuffix("_x") for name in names[::3]]
-    return pd.DataFrame(1e3 * np.linalg.norm(offsets_m, axis=2), positions.index, columns)
 
 
 def tracking_errors(result: Reconstruction) -> pd.DataFrame:

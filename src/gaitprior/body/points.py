@@ -1,12 +1,14 @@
 """A skeleton evaluated over a table of poses, which has a column for each coordinate."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
 
 import casadi as ca
 import numpy as np
 import pandas as pd
 
-from gaitprior.body.model import Model, Vector
+from gaitprior.body.model import GROUND, Model, Vector
 from gaitprior.body.skeleton import Motion, Skeleton
 from gaitprior.formats.table import xyz
 
@@ -14,16 +16,16 @@ from gaitprior.formats.table import xyz
 class Replay:
     """Write expressions of `skeleton` and of `series`; `evaluate` gives them at every pose.
 
-    Only a replay that is `moving` has velocities and accelerations. Its poses are indexed by time.
+    The poses are indexed by time.
     """
 
-    def __init__(self, model: Model, positions: pd.DataFrame, *, moving: bool = False) -> None:
+    def __init__(self, model: Model, positions: pd.DataFrame) -> None:
         self._index = positions.index
         self._inputs: list[tuple[ca.SX, np.ndarray]] = []
         values, parts = positions[list(model.coordinate)].to_numpy(), []
         for _ in Motion._fields:
             parts.append(dict(zip(model.coordinate, map(self.series, values.T), strict=True)))
-            values = np.gradient(values, self._index, axis=0) if moving else 0 * values
+            values = np.gradient(values, self._index, axis=0)
         self.skeleton = Skeleton(model, Motion(*parts))
 
     def series(self, values: np.ndarray) -> ca.SX:
@@ -40,15 +42,33 @@ class Replay:
         return pd.DataFrame(results.full().T, self._index, list(expressions))
 
 
+def located_m(
+    model: Model, position: Mapping[str, ca.SX], points: Iterable[tuple[str, Sequence[Any]]]
+) -> ca.SX:
+    """Each point is a segment and a place on it. The result has a column for each."""
+    bones = model.model_copy(update={"muscles": (), "spheres": (), "markers": ()})
+    poses = _poses(bones)(ca.vertcat(*(position[name] for name in model.coordinate)))
+    pose = dict(zip([GROUND, *(s.name for s in model.segments)], poses, strict=True))
+    return ca.horzcat(*(pose[name] @ ca.vertcat(*place, 1) for name, place in points))
+
+
+@lru_cache(maxsize=4)
+def _poses(bones: Model) -> ca.Function:
+    """Each frame's rotation and origin. Calling this is far faster than building a `Skeleton`."""
+    symbols, still = ca.SX.sym("q", len(bones.coordinates)), dict.fromkeys(bones.coordinate, 0.0)
+    position = dict(zip(bones.coordinate, ca.vertsplit(symbols), strict=True))
+    frames = Skeleton(bones, Motion(position, still, still)).frames.values()
+    return ca.Function("poses", [symbols], [ca.horzcat(f.rotation, f.origin_m) for f in frames])
+
+
 def points_m(
     model: Model, positions: pd.DataFrame, points: Iterable[tuple[str, Vector]]
 ) -> np.ndarray:
-    """Each point is a segment and a place on it. The result is by pose, point and axis."""
-    replay = Replay(model, positions)
-    frames = replay.skeleton.frames
-    located = ca.vertcat(*(frames[segment].point_m(ca.DM(local_m)) for segment, local_m in points))
-    table = replay.evaluate({str(i): value for i, value in enumerate(ca.vertsplit(located))})
-    return table.to_numpy().reshape(len(positions), -1, 3)
+    """`located_m` by pose, point and axis."""
+    symbols = {name: ca.SX.sym(name) for name in model.coordinate}
+    located = ca.vec(located_m(model, symbols, points))
+    locate = ca.Function("locate", [ca.vertcat(*symbols.values())], [located]).map(len(positions))
+    return locate(positions[list(symbols)].to_numpy().T).full().T.reshape(len(positions), -1, 3)
 
 
 def joints_m(model: Model, positions: pd.DataFrame, segments: Sequence[str]) -> np.ndarray:
@@ -61,6 +81,15 @@ def markers_m(model: Model, positions: pd.DataFrame) -> pd.DataFrame:
     located = points_m(model, positions, ((m.segment, m.location_m) for m in model.markers))
     names = xyz(marker.name for marker in model.markers)
     return pd.DataFrame(located.reshape(len(positions), -1), positions.index, names)
+
+
+def marker_errors_mm(model: Model, positions: pd.DataFrame, seen_m: pd.DataFrame) -> pd.DataFrame:
+    """By time, the distance of each of the model's markers from a measured one of that name."""
+    own_m = markers_m(model, positions)
+    names = own_m.columns.intersection(seen_m.columns)
+    offsets_m = (own_m[names] - seen_m[names].to_numpy()).to_numpy().reshape(len(own_m), -1, 3)
+    columns = [name.removesuffix("_x") for name in names[::3]]
+    return pd.DataFrame(1e3 * np.linalg.norm(offsets_m, axis=2), positions.index, columns)
 
 
 def default_pose(model: Model) -> pd.DataFrame:

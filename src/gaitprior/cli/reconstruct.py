@@ -45,7 +45,8 @@ def reconstruct(
     )
     gaitprior.export(result, out)
     summary = gaitprior.summarise(result)
-    print(describe_solve(summary, _describe(summary)), f"Results are in {out}", sep="\n")
+    unmatched = f"Markers that the model lacks: {', '.join(summary['unmatched_markers']) or 'none'}"
+    print(describe_solve(summary, _describe(summary)), unmatched, f"Results are in {out}", sep="\n")
     for warning in summary["warnings"]:
         print(f"warning: {warning}", file=sys.stderr)
     if not result.converged:
@@ -58,12 +59,10 @@ def _describe(summary: Mapping[str, Any]) -> str:
     forces = "estimated" if force_bw is None else f"within {force_bw:.2f} body weights"
     return (
         "From {start_s:g} to {end_s:g} s, at {speed_mps:.2f} m/s {where}. {count} markers are "
-        "within {marker_error_mm:.1f} mm (RMS), and the ground forces are {forces}.\n"
-        "Markers that the model lacks: {unmatched}"
+        "within {marker_error_mm:.1f} mm (RMS), and the ground forces are {forces}."
     ).format(
         **summary,
         where=where,
         forces=forces,
         count=len(summary["marker_errors_mm"]),
-        unmatched=", ".join(summary["unmatched_markers"]) or "none",
     )

@@ -6,8 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gaitprior.analysis.cycle import of_kind
-from gaitprior.analysis.tracking import forces_bw, marker_errors_mm, measured
+from gaitprior.analysis.tracking import forces_bw, measured
 from gaitprior.body.anatomy import measured_angles
+from gaitprior.body.points import marker_errors_mm
 from gaitprior.data.channels import SIDES
 from gaitprior.plots.style import MEASURED, PALETTE, add_legend, add_notes, theme
 from gaitprior.tracking.result import TIME, Reconstruction

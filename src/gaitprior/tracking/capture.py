@@ -43,7 +43,7 @@ def read_capture(path: Path, model: Model, only: Sequence[str] = ()) -> Capture:
     own = {_plain(marker.name): marker.name for marker in model.markers}
     for name in only:
         if _plain(name) not in own:
-            raise InputError(f"only: {unknown('marker', name, own.values())}")
+            raise InputError(f"only: {unknown('marker', name, own)}")
 
     matched: dict[str, str] = {}
     for label, name in _match(labels, own).items():

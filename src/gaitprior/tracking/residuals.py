@@ -7,6 +7,7 @@ import casadi as ca
 import numpy as np
 
 from gaitprior.body.model import Model, Segment
+from gaitprior.body.points import located_m
 from gaitprior.body.skeleton import Frame, Skeleton
 from gaitprior.formats.table import xyz
 from gaitprior.ocp.kernels import Kernel
@@ -63,8 +64,8 @@ def tracking_kernels(model: Model, mesh: Mesh, targets: Measurements) -> Iterato
     # A segment's markers are a family, so another marker set compiles nothing.
     for segment, markers in by_segment.items():
         node = Node(model, mesh, len(markers))
-        local_m = ca.vertcat(*map(node.constant, np.transpose([m.location_m for m in markers])))
-        point_m = Skeleton(model, node.motion).frames[segment].point_m(local_m)
+        local_m = [*map(node.constant, np.transpose([m.location_m for m in markers]))]
+        point_m = located_m(model, node.motion.position, [(segment, local_m)])
         point_m[1] += node.variable(FLOOR)
         measured_m = np.array([targets.markers_m[xyz([m.name])] for m in markers])
         unit_m = _MARKER_M * np.sqrt(targets.markers_m.shape[1])
@@ -80,10 +81,10 @@ def tracking_kernels(model: Model, mesh: Mesh, targets: Measurements) -> Iterato
         ]
         yield _squares(node, misses, "forces")
 
+    frames = Skeleton(model, node.motion).frames if targets.sensors else {}
     for carrier in (s for s in model.segments if s.name in targets.sensors):
         misses = []
-        frame = Skeleton(model, node.motion).frames[carrier.name]
-        for name, reading in sensor_readings(carrier, frame).items():
+        for name, reading in sensor_readings(carrier, frames[carrier.name]).items():
             unit = _INERTIAL[name.partition("/")[2][:-2]] * np.sqrt(targets.inertial.shape[1])
             misses.append(_miss(node, reading, targets.inertial[name].to_numpy(), unit))
         yield _squares(node, misses, "inertial")

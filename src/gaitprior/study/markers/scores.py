@@ -14,11 +14,10 @@ from gaitprior.analysis.tracking import (
     accuracy,
     forces_bw,
     known_rms,
-    marker_errors_mm,
     tracking_summary,
 )
 from gaitprior.body.model import Model
-from gaitprior.body.points import markers_m
+from gaitprior.body.points import marker_errors_mm, markers_m
 from gaitprior.data import nitschke2023
 from gaitprior.data.filtering import smooth_angles
 from gaitprior.tracking.kinematics import inverse_kinematics

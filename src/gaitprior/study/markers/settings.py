@@ -44,8 +44,8 @@ class MarkerStudy(Settings):
     variants: dict[str, str] = Field({})
     trials: list[str] = Field(list(TRIALS), min_length=1)
     # The candidates with the prior, and as many without. The other weights are the paper's.
-    prior_weights: list[PositiveFloat] = Field([0.03, 0.1, 0.3, 1], min_length=1)
-    effort_weights: list[PositiveFloat] = Field([0.3, 1, 3, 10], min_length=1)
+    prior_weights: list[PositiveFloat] = Field([0.1, 0.3, 1, 3], min_length=1)
+    effort_weights: list[PositiveFloat] = Field([0.1, 0.3, 1, 3], min_length=1)
     # Angle files of the sheet of trials, of people that no prior trains on.
     chosen_on: list[str] = Field(
         ["hamner2013/subject02/Run_3_ik.mot", "hamner2013/subject17/Run_4_ik.mot"], min_length=1

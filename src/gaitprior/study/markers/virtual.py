@@ -61,7 +61,7 @@ def noisy_markers_m(model: Model, positions: pd.DataFrame, seed: int) -> pd.Data
 
 def noisy_sensors(model: Model, positions: pd.DataFrame, seed: int) -> pd.DataFrame:
     """What inertial sensors on the pelvis and the feet would read, at the poses' times."""
-    replay = Replay(model, smooth_angles(positions, SENSOR_CUTOFF_HZ), moving=True)
+    replay = Replay(model, smooth_angles(positions, SENSOR_CUTOFF_HZ))
     readings: dict[str, ca.SX] = {}
     for segment in (s for s in model.segments if s.name in SENSORS):
         readings |= sensor_readings(segment, replay.skeleton.frames[segment.name])
