@@ -7,8 +7,9 @@ from typing import Any
 from gaitprior import assets
 from gaitprior.body.anatomy import gait_obstacles
 from gaitprior.body.model import Model
+from gaitprior.body.scaling import proportions
 from gaitprior.errors import InputError
-from gaitprior.ocp.guess import starting_gait, starting_speed_mps
+from gaitprior.ocp.guess import resized, starting_gait, starting_speed_mps
 from gaitprior.ocp.solution import Solution
 from gaitprior.ocp.solver import solve
 from gaitprior.prior.density import Prior
@@ -47,13 +48,16 @@ def _start(scenario: Scenario, model: Model) -> Solution | None:
         start = Solution.load(scenario.start)
         if _parts(start.model) != _parts(model):
             raise InputError(f"{scenario.start}: a gait of a model with other joints or muscles")
-        return start
-    gait = starting_gait(scenario, model)
-    start = Solution.load(assets.nearest_gait(gait, starting_speed_mps(scenario)))
-    if start.model.segments != model.segments or _parts(start.model) != _parts(model):
+        factors = proportions(model, start.model)
+        return resized(start, *factors) if factors else start
+    shipped = Model.load(assets.MODEL)
+    if _parts(shipped) != _parts(model) or not (factors := proportions(model, shipped)):
         log.info("The shipped gaits are of another skeleton: starting from the generic guess.")
         return None
-    return start
+    length, mass = factors
+    similar_mps = starting_speed_mps(scenario) / length**0.5
+    start = Solution.load(assets.nearest_gait(starting_gait(scenario, model), similar_mps))
+    return resized(start, length, mass)
 
 
 def _parts(model: Model) -> set[str]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from gaitprior.body.model import Coordinate, Model, Muscle, Sphere, opposite, stem
-from gaitprior.data.channels import ANGLES, SIDES
+from gaitprior.data.channels import ANGLES, ARM_ANGLES, SIDES
 
 KNEE = "knee_angle"
 SUBTALAR = "subtalar_angle"
@@ -61,9 +61,34 @@ _FAST_TWITCH_SHARE = {
 }
 
 MUSCLE_GROUPS = {
+    "hip_flexors": "iliacus|psoas|rect_fem|sar|tfl",
+    "hip_extensors": "glut_max[123]|bifemlh|semimem|semiten|add_mag3",
     "hip_abductors": "glut_med[123]|glut_min[123]|glut_max1|tfl|sar|peri",
+    "hip_adductors": "add_long|add_brev|add_mag[123]|pect|grac",
+    "quadriceps": "rect_fem|vas_med|vas_int|vas_lat",
+    "hamstrings": "semimem|semiten|bifemlh|bifemsh",
     "triceps_surae": "soleus|med_gas|lat_gas",
+    "plantarflexors": "soleus|med_gas|lat_gas|tib_post|flex_dig|flex_hal|per_brev|per_long",
+    "dorsiflexors": "tib_ant|ext_dig|ext_hal|per_tert",
 }
+
+# The tables above have gait2392's names. These are Rajagopal's, where they differ.
+_GAIT2392_NAME = {
+    **{f"gl{part}{i}": f"glut_{part}{i}" for part in ("max", "med", "min") for i in "123"},
+    "piri": "peri", "sart": "sar", "addlong": "add_long", "addbrev": "add_brev",
+    "addmagProx": "add_mag1", "addmagMid": "add_mag2", "addmagDist": "add_mag2",
+    "addmagIsch": "add_mag3", "bflh": "bifemlh", "bfsh": "bifemsh", "recfem": "rect_fem",
+    "vasmed": "vas_med", "vasint": "vas_int", "vaslat": "vas_lat", "gasmed": "med_gas",
+    "gaslat": "lat_gas", "tibpost": "tib_post", "tibant": "tib_ant", "fdl": "flex_dig",
+    "fhl": "flex_hal", "edl": "ext_dig", "ehl": "ext_hal", "perlong": "per_long",
+    "perbrev": "per_brev",
+}  # fmt: skip
+
+# The world's axis about which each angle turns in the recordings; for a pair, the right one.
+_RECORDED_AXES = {
+    "hip_flexion_r": "z", "hip_adduction_r": "x", "hip_rotation_r": "y", "ankle_angle_r": "z",
+    "lumbar_extension": "z", "lumbar_bending": "x", "lumbar_rotation": "y",
+}  # fmt: skip
 
 # Right foot, (x, z) in metres, for a foot whose toe joint lies this far ahead of the heel.
 _HEEL_TO_TOE_JOINT_M = 0.1788
@@ -75,15 +100,28 @@ _SPHERE_HEIGHT_M = -0.01
 _SPHERE_RADIUS_M = 0.032
 
 
+def _usual_name(muscle: str) -> str:
+    return _GAIT2392_NAME.get(stem(muscle), stem(muscle))
+
+
 def fast_twitch_share(muscle: str) -> float:
-    shares = (share for names, share in _FAST_TWITCH_SHARE.items() if re.match(names, muscle))
+    name = _usual_name(muscle)
+    shares = (share for names, share in _FAST_TWITCH_SHARE.items() if re.match(names, name))
     return next(shares, 0.5)
 
 
 def muscles_named(model: Model, name: str) -> list[Muscle]:
-    """Those of both sides that a group's name, or a muscle's without its side, stands for."""
-    pattern = MUSCLE_GROUPS.get(name) or re.escape(name)
-    return [m for m in model.muscles if re.fullmatch(pattern, stem(m.name), re.IGNORECASE)]
+    """Those of both sides that a group's name, or a muscle's without its side, stands for.
+
+    gait2392's name for a muscle finds Rajagopal's too.
+    """
+    matches = re.compile(MUSCLE_GROUPS.get(name) or re.escape(name), re.IGNORECASE).fullmatch
+    return [m for m in model.muscles if matches(stem(m.name)) or matches(_usual_name(m.name))]
+
+
+def rests_at_zero(coordinate: str) -> bool:
+    """Whether a coordinate is zero in a body that stands upright at the origin, facing forward."""
+    return stem(coordinate) in (*GAIT_RANGE_DEG, "arm_flex", "arm_rot", "pelvis_tx", "pelvis_tz")
 
 
 def with_gait_limits(coordinate: Coordinate) -> Coordinate:
@@ -103,7 +141,7 @@ def with_gait_limits(coordinate: Coordinate) -> Coordinate:
 
 
 def foot_spheres(side: str, heel_to_toe_joint_m: float) -> list[Sphere]:
-    """Six contact spheres, spread in proportion to the foot's length."""
+    """Six contact spheres, sized and spread in proportion to the foot's length."""
     scale = heel_to_toe_joint_m / _HEEL_TO_TOE_JOINT_M
     outward = 1 if side == "r" else -1
     return [
@@ -112,7 +150,7 @@ def foot_spheres(side: str, heel_to_toe_joint_m: float) -> list[Sphere]:
                 "segment": f"{segment}_{side}",
                 "side": side,
                 "centre_m": (scale * x, scale * _SPHERE_HEIGHT_M, scale * outward * z),
-                "radius_m": _SPHERE_RADIUS_M,
+                "radius_m": round(scale * _SPHERE_RADIUS_M, 6),
             }
         )
         for segment, centres in _SPHERES_M.items()
@@ -143,7 +181,7 @@ def measured_angles(model: Model, values: Any) -> dict[str, Any]:
 
 def gait_obstacles(model: Model) -> list[str]:
     """Why the prior cannot see this model, or its gait cannot be symmetric. Empty if neither."""
-    needed = [name.replace("knee_flexion", KNEE) for name in ANGLES]
+    needed = [name.replace("knee_flexion", KNEE) for name in ANGLES if stem(name) not in ARM_ANGLES]
     muscles = {muscle.name for muscle in model.muscles}
     lacking = {
         "coordinates": [name for name in needed if name not in model.coordinate],
@@ -156,6 +194,11 @@ def gait_obstacles(model: Model) -> list[str]:
         "contact spheres on side": sorted({*SIDES} - {sphere.side for sphere in model.spheres}),
     }
     obstacles = [f"it lacks {what} {', '.join(names)}" for what, names in lacking.items() if names]
+    obstacles += [
+        f"{name} does not turn about +{axis}, as it does in the prior's recordings"
+        for name, axis in _RECORDED_AXES.items()
+        if name in model.coordinate and model.coordinate[name].axis["xyz".index(axis)] < 0.7
+    ]
     if not muscles:
         obstacles.append("it has no muscles")
     try:

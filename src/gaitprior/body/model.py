@@ -189,12 +189,13 @@ class Model(Settings):
                 return name
         raise ValueError(f"no coordinate moves {self.segments[0].name} along {'xyz'[axis]}")
 
-    def save(self, path: Path) -> None:
+    def save(self, path: str | Path) -> None:
         content = {"format": "gaitprior-model", "version": FORMAT_VERSION, **self.model_dump()}
-        write_text(path, _one_part_a_line(content))
+        write_text(Path(path), _one_part_a_line(content))
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: str | Path) -> Self:
+        path = Path(path)
         require_file(path, max_bytes=MAX_MODEL_BYTES)
         if path.suffix.lower() == ".osim":
             raise InputError(f"{path}: an OpenSim model; convert it with 'gaitprior import-model'")

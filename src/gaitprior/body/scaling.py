@@ -1,6 +1,7 @@
-"""A body of another size and the same proportions. docs/extras.md lists what does not scale."""
+"""A body of another size and the same proportions. docs/body.md lists what does not scale."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 import numpy as np
@@ -10,6 +11,8 @@ from gaitprior.body.polynomial import exponents
 from gaitprior.settings import Settings
 
 Part = TypeVar("Part", bound=Settings)
+
+_ALIKE = 1e-4  # far above the rounding of an import on another machine
 
 
 def scaled(model: Model, *, length: float, mass: float, strength: float = 1.0) -> Model:
@@ -28,6 +31,35 @@ def scaled(model: Model, *, length: float, mass: float, strength: float = 1.0) -
         "markers": [_times(marker, location_m=length) for marker in model.markers],
     }
     return Model.model_validate(dict(model) | parts)
+
+
+def proportions(model: Model, original: Model) -> tuple[float, float] | None:
+    """The `length` and `mass` that scale `original`'s segments to those of `model`, if any do."""
+    own_m, its_m = (
+        float(np.linalg.norm([s.mass_centre_m for s in body.segments]))
+        for body in (model, original)
+    )
+    length, mass = own_m / its_m if own_m and its_m else 1.0, model.mass_kg / original.mass_kg
+    own, expected = (
+        list(_leaves([segment.model_dump() for segment in body.segments]))
+        for body in (model, scaled(original, length=length, mass=mass))
+    )
+    alike = len(own) == len(expected) and all(map(_alike, own, expected))
+    return (length, mass) if alike else None
+
+
+def _leaves(content: object) -> Iterator[object]:
+    if isinstance(content, dict | list | tuple):
+        for part in content.values() if isinstance(content, dict) else content:
+            yield from _leaves(part)
+    else:
+        yield content
+
+
+def _alike(first: object, second: object) -> bool:
+    if isinstance(first, float) and isinstance(second, float):
+        return math.isclose(first, second, rel_tol=_ALIKE, abs_tol=_ALIKE)
+    return first == second
 
 
 def _coordinate(coordinate: Coordinate, growth: float) -> Coordinate:

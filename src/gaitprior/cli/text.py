@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from gaitprior.body.model import Model
+from gaitprior.body.anatomy import KNEE, gait_obstacles
+from gaitprior.body.model import Model, stem
 
 _LISTED = 8
 
@@ -47,14 +48,37 @@ def describe_file(found: Mapping[str, Any]) -> str:
 
 
 def describe_model(model: Model) -> str:
-    paths = [muscle.path for muscle in model.muscles]
-    length_mm = 1e3 * max((path.length_error_m for path in paths), default=0)
-    arm_mm = 1e3 * max((path.moment_arm_error_m for path in paths), default=0)
-    return (
-        f"{model.name}: {model.mass_kg:.1f} kg, {len(model.coordinates)} degrees of freedom, "
-        f"{len(paths)} muscles.\n"
-        f"Worst path fit (RMS): {length_mm:.2f} mm in length, {arm_mm:.2f} mm in a moment arm."
-    )
+    from gaitprior.analysis.size import stature_m  # slow, and only needed here
+
+    height = f", with the legs of a person of {stature_m(model):.2f} m" if stature_m(model) else ""
+    lines = [
+        f"{model.name}: {model.mass_kg:.1f} kg{height}.",
+        f"{len(model.coordinates)} degrees of freedom, {len(model.muscles)} muscles, "
+        f"{len(model.spheres)} contact spheres, {len(model.markers)} markers.",
+    ]
+    if knee := model.coordinate.get(f"{KNEE}_r"):
+        lines.append(f"Knee flexion is {'positive' if knee.flexion_sign > 0 else 'negative'}.")
+    if driven := ", ".join(dict.fromkeys(map(stem, model.torque_driven))):
+        lines.append(f"Driven by torques, as no muscle spans them: {driven}.")
+    if model.muscles:
+        lines += _path_fit(model)
+    if obstacles := gait_obstacles(model):
+        lines.append(f"warning: its gait cannot be predicted: {'; '.join(obstacles)}")
+    return "\n".join(lines)
+
+
+def _path_fit(model: Model) -> list[str]:
+    lengths_mm = {m.name: 1e3 * m.path.length_error_m for m in model.muscles}
+    arms_mm = {m.name: 1e3 * m.path.moment_arm_error_m for m in model.muscles}
+    lines = [
+        f"Worst path fit (RMS): {max(lengths_mm.values()):.2f} mm in length, "
+        f"{max(arms_mm.values()):.2f} mm in a moment arm."
+    ]
+    for what, errors_mm, limit_mm in ("lengths", lengths_mm, 1), ("moment arms", arms_mm, 3):
+        worst_first = sorted(errors_mm.items(), key=lambda item: -item[1])
+        if poor := {name: error for name, error in worst_first if error > limit_mm}:
+            lines.append(f"warning: {what} fit worse than {limit_mm} mm: {_listed(poor, '.1f')}")
+    return lines
 
 
 def _listed(values: Mapping[str, float], style: str) -> str:

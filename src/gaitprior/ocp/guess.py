@@ -1,6 +1,7 @@
 """Where a solve starts: another solution, or a few sinusoids that use no recording."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -92,6 +93,17 @@ def retimed(start: Solution, scenario: Scenario) -> pd.DataFrame:
     """A solved cycle at the cadence to expect at the new speed, so that its feet slip less."""
     ratio = start.speed_mps / np.clip(start.speed_mps, *scenario.speed_range_mps)
     return start.nodes.assign(**{HALF_CYCLE: start.stride_s / 2 * ratio**_CADENCE_EXPONENT})
+
+
+def resized(start: Solution, length: float, mass: float) -> Solution:
+    """The variables of the same gait, at an equal Froude number, for a body scaled by these."""
+    factors = {SPEED: length**0.5, HALF_CYCLE: length**0.5}
+    for name, coordinate in start.model.coordinate.items():
+        if coordinate.kind == "translation":
+            factors[f"position/{name}"] = length
+    factors |= {f"torque/{name}": mass * length for name in start.model.torque_driven}
+    nodes = start.nodes.assign(**{name: by * start.nodes[name] for name, by in factors.items()})
+    return replace(start, nodes=nodes)
 
 
 def _froude(model: Model, speed_mps: float) -> float:

@@ -6,23 +6,29 @@ import casadi as ca
 
 from gaitprior.body.anatomy import measured_angles
 from gaitprior.body.skeleton import Skeleton, pelvis_angles
-from gaitprior.data.channels import ANGLES, FORCES, mirror_source, prior_channels
+from gaitprior.data.channels import ANGLES, FORCES, RATES, mirror_source, prior_channels
 from gaitprior.ocp.kernels import PriorKernel
 from gaitprior.ocp.node import Names, Node
 from gaitprior.prior.density import Prior
+from gaitprior.prior.masking import unscored
 
 
 def prior_kernel(node: Node, prior: Prior, heading: ca.SX | None = None) -> PriorKernel:
     """The row `cost/prior`. `heading` is the direction of travel: 0 is +x, and +π/2 is −z."""
-    return PriorKernel(
-        node.trace(_views(_signals(node, heading), prior.channels)), prior, "cost/prior"
-    )
+    signals = _signals(node, heading)
+    # Both sides of a channel are left blank together, so that a node's two views hide the same.
+    lacking = {name for name in (*ANGLES, *RATES) if {name, mirror_source(name)[0]} - {*signals}}
+    offsets = zip(prior.channels, prior.offset, strict=True)
+    blanks = {name: ca.SX(offset) for name, offset in offsets if name in lacking}
+    views = _views(signals | blanks, prior.channels)
+    views |= {f"mirrored/{name}": blank for name, blank in blanks.items()}
+    return PriorKernel(node.trace(views), unscored(prior, blanks), "cost/prior")
 
 
 def _signals(node: Node, heading: ca.SX | None) -> dict[str, ca.SX]:
     rates = measured_angles(node.model, node.motion.velocity)
     signals = measured_angles(node.model, node.motion.position)
-    signals |= {f"{name}_rate": rates[name] for name in ANGLES}
+    signals |= {f"{name}_rate": rates[name] for name in ANGLES if name in rates}
     signals |= {name: node.ground_force_bw(name) for name in FORCES}
     pelvis = Skeleton(node.model, node.motion).frames[node.model.segments[0].name].rotation
     if heading is not None:

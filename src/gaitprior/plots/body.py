@@ -102,7 +102,13 @@ def flesh(model: Model, *, lean: bool = False) -> list[Part]:
         share = _LEAN_SHARE.get(stem(ball.segment), 1) if lean else 1
         return fitted(ball._replace(radius_m=share * ball.radius_m), scale, side)
 
-    parts = [Part("", [sized(ball) for ball in balls]) for balls in _TRUNK]
+    segments = {segment.name for segment in model.segments}
+    # A body without arms keeps its chest, and only loses the shoulders.
+    trunk = [
+        [b for b in balls if b.segment in segments or stem(b.segment) != "humerus"]
+        for balls in _TRUNK
+    ]
+    parts = [Part("", [sized(ball) for ball in balls]) for balls in trunk]
     for side in SIDES:
         parts += [Part(side, [sized(ball, side) for ball in balls]) for balls in _LIMBS]
         sole = [Ball(s.segment, s.radius_m, s.centre_m) for s in model.spheres if s.side == side]

@@ -1,4 +1,4 @@
-"""The child process: `python -m gaitprior.body.osim.convert X.osim MODEL.json`."""
+"""The child process: `python -m gaitprior.body.osim.convert X.osim MODEL.json NOTES.txt`."""
 
 import sys
 from pathlib import Path
@@ -7,20 +7,22 @@ import opensim
 
 from gaitprior.body import anatomy
 from gaitprior.body.model import Marker, Model, Muscle
-from gaitprior.body.osim.joints import read_segments, unsupported_joints
+from gaitprior.body.osim.audit import omissions, unsupported
+from gaitprior.body.osim.joints import read_segments
 from gaitprior.body.osim.paths import fit_paths
 from gaitprior.body.osim.posing import Poser, as_tuple, read_osim
 from gaitprior.errors import InputError
 from gaitprior.settings import validate
 
 
-def convert(path: Path) -> Model:
+def convert(path: Path) -> tuple[Model, list[str]]:
+    """The model, and notes on what it leaves out."""
     source = read_osim(path)
     poser = Poser(source)
-    if problems := _unsupported(source):
-        raise InputError("not supported: " + "; ".join(problems))
-
     coordinates = [anatomy.with_gait_limits(c) for c in poser.free_coordinates()]
+    if problems := "; ".join(unsupported(poser, coordinates)):
+        raise InputError(f"not supported: {problems}")
+
     paths = fit_paths(poser, coordinates)
     muscles = [
         Muscle(
@@ -46,13 +48,11 @@ def convert(path: Path) -> Model:
         "spheres": [
             sphere
             for side in "rl"
-            for sphere in anatomy.foot_spheres(
-                side, poser.origin_m(f"toes_{side}", within=f"calcn_{side}")[0]
-            )
+            for sphere in anatomy.foot_spheres(side, poser.toe_joint_m(side)[0])
         ],
         "markers": [_marker(marker) for marker in source.getMarkerSet()],
     }
-    return validate(Model, content, source="the converted model")
+    return validate(Model, content, source="the converted model"), omissions(poser, paths)
 
 
 def _marker(marker: opensim.Marker) -> Marker:
@@ -62,20 +62,12 @@ def _marker(marker: opensim.Marker) -> Marker:
     return Marker(name=marker.getName(), segment=segment, location_m=as_tuple(location))
 
 
-def _unsupported(source: opensim.Model) -> list[str]:
-    problems = unsupported_joints(source)
-    feet = [f"{part}_{side}" for part in ("calcn", "toes") for side in "rl"]
-    if missing := [name for name in feet if not source.getBodySet().contains(name)]:
-        problems.append(f"no body named {', '.join(missing)} to carry the contact spheres")
-    gravity = as_tuple(source.getGravity())
-    if gravity[0] or gravity[2] or gravity[1] >= 0:
-        problems.append(f"gravity {gravity} does not point along -y")
-    return problems
-
-
 if __name__ == "__main__":
     opensim.Logger.setLevelString("off")
+    osim_file, model_file, notes_file = map(Path, sys.argv[1:])
     try:
-        convert(Path(sys.argv[1])).save(Path(sys.argv[2]))
+        converted, notes = convert(osim_file)
     except InputError as error:
         sys.exit(str(error))
+    converted.save(model_file)
+    notes_file.write_text("\n".join(notes), encoding="utf-8")

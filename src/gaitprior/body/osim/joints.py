@@ -30,6 +30,9 @@ def unsupported_joints(model: opensim.Model) -> list[str]:
             problems.append(f"joint {joint.getName()} is a {kind}")
         elif any(axis.getCoordinateNames().size() > 1 for axis in _custom_axes(joint)):
             problems.append(f"joint {joint.getName()} has an axis with several coordinates")
+    for coordinate in model.getCoordinateSet():
+        if coordinate.get_prescribed() and not coordinate.get_locked():
+            problems.append(f"coordinate {coordinate.getName()} follows a prescribed motion")
     for constraint in model.getConstraintSet():
         coupler = opensim.CoordinateCouplerConstraint.safeDownCast(constraint)
         simple = coupler and coupler.getIndependentCoordinateNames().getSize() == 1

@@ -1,17 +1,19 @@
 """Polynomials fitted to OpenSim's muscle lengths and to their slopes, the moment arms."""
 
+from functools import partial
+
 import numpy as np
 from scipy.stats import qmc
 
 from gaitprior.body.model import Coordinate, MusclePath, opposite
 from gaitprior.body.osim.posing import Poser
-from gaitprior.body.polynomial import MAX_ORDER, MAX_VARIABLES, design_matrices, exponents
-from gaitprior.errors import InputError
+from gaitprior.body.polynomial import MAX_ORDER, design_matrices, exponents
 
 # RMS; the order rises until both are met. They leave a margin for sampling below 1 mm and 3 mm.
 LENGTH_TOLERANCE_M = 0.85e-3
 MOMENT_ARM_TOLERANCE_M = 2.55e-3
 _POSES = 512  # each is also used mirrored
+_PROBED_POSES = 16
 _HELD_OUT_SHARE = 0.25
 _MAX_TERMS = 500
 _MIN_MOMENT_ARM_M = 1e-4  # below this a muscle does not span a coordinate
@@ -19,36 +21,45 @@ _SLOPE_WEIGHT_RAD = LENGTH_TOLERANCE_M / MOMENT_ARM_TOLERANCE_M
 _STEP_RAD = 1e-4
 
 
+def spans(poser: Poser, coordinates: list[Coordinate]) -> np.ndarray:
+    """Whether each coordinate changes the length of each muscle: (coordinate, muscle)."""
+    poses, muscles = _symmetric_poses(coordinates)[:_PROBED_POSES], list(poser.muscles)
+    lengths = _lengths_m(poser, coordinates, poses, muscles)
+    changes = [
+        _lengths_m(poser, coordinates, poses + step, muscles) - lengths
+        for step in _STEP_RAD * np.eye(len(coordinates))
+    ]
+    return np.abs(changes).max(axis=1) / _STEP_RAD > _MIN_MOMENT_ARM_M
+
+
 def fit_paths(poser: Poser, coordinates: list[Coordinate]) -> dict[str, MusclePath]:
     """A path for each muscle that spans a free coordinate."""
-    names = [coordinate.name for coordinate in coordinates]
+    names = np.array([coordinate.name for coordinate in coordinates])
     muscles = np.array(list(poser.muscles))
-    poses = _symmetric_poses(coordinates)
+    poses, spanned = _symmetric_poses(coordinates), spans(poser, coordinates)
+    measure = partial(_lengths_m, poser, coordinates)
 
-    def measure(poses: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        chosen = muscles[wanted].tolist()
-        return np.array([poser.lengths_m(dict(zip(names, p, strict=True)), chosen) for p in poses])
-
-    everything = np.ones(len(muscles), dtype=bool)
-    lengths = measure(poses, everything)
+    lengths = measure(poses, muscles.tolist())
     slopes = np.zeros((len(poses), len(names), len(muscles)))
-    spans = np.zeros((len(names), len(muscles)), dtype=bool)
     for i, step in enumerate(_STEP_RAD * np.eye(len(names))):
-        probe = (measure(poses[:16] + step, everything) - lengths[:16]) / _STEP_RAD
-        spans[i] = np.abs(probe).max(axis=0) > _MIN_MOMENT_ARM_M
-        if spans[i].any():
-            ahead = measure(poses + step, spans[i]) - lengths[:, spans[i]]
-            behind = lengths[:, spans[i]] - measure(poses - step, spans[i])
+        if (moved := spanned[i]).any():
+            ahead = measure(poses + step, muscles[moved].tolist()) - lengths[:, moved]
+            behind = lengths[:, moved] - measure(poses - step, muscles[moved].tolist())
             # A length jumps where a conditional path point switches, so take the gentler side.
-            slopes[:, i, spans[i]] = np.where(abs(ahead) < abs(behind), ahead, behind) / _STEP_RAD
+            slopes[:, i, moved] = np.where(abs(ahead) < abs(behind), ahead, behind) / _STEP_RAD
 
-    if too_many := muscles[spans.sum(axis=0) > MAX_VARIABLES].tolist():
-        raise InputError(f"not supported: {too_many} span over {MAX_VARIABLES} coordinates")
     return {
-        muscle: _fit(np.array(names)[span], poses[:, span], lengths[:, m], slopes[:, span, m])
-        for m, (muscle, span) in enumerate(zip(muscles.tolist(), spans.T, strict=True))
+        muscle: _fit(names[span], poses[:, span], lengths[:, m], slopes[:, span, m])
+        for m, (muscle, span) in enumerate(zip(muscles.tolist(), spanned.T, strict=True))
         if span.any()
     }
+
+
+def _lengths_m(
+    poser: Poser, coordinates: list[Coordinate], poses: np.ndarray, muscles: list[str]
+) -> np.ndarray:
+    names = [coordinate.name for coordinate in coordinates]
+    return np.array([poser.lengths_m(dict(zip(names, p, strict=True)), muscles) for p in poses])
 
 
 def _symmetric_poses(coordinates: list[Coordinate]) -> np.ndarray:

@@ -7,8 +7,12 @@ from typing import Any
 import numpy as np
 import opensim
 
-from gaitprior.body.model import Coordinate, Vector
+from gaitprior.body.anatomy import rests_at_zero
+from gaitprior.body.model import Coordinate, Kind, Vector
 from gaitprior.errors import InputError
+
+# How far from its default a coordinate may go, in radians and metres. A file may set no limit.
+_REACH: dict[Kind, float] = {"rotation": np.pi, "translation": 100.0}
 
 
 def read_osim(path: Path) -> opensim.Model:
@@ -33,9 +37,17 @@ def evaluate(function: Any, x: float) -> float:
 class Poser:
     def __init__(self, model: opensim.Model) -> None:
         self.model = model
-        self.state = model.initSystem()
         self.coordinates = {c.getName(): c for c in model.getCoordinateSet()}
-        self.muscles = {m.getName(): m.getGeometryPath() for m in model.getMuscles()}
+        # A scaled model may be saved as its person stood in the lab. Axes, and so the knee's sign,
+        # are read in the default pose, and the joints' passive moments pull towards it.
+        for name, coordinate in self.coordinates.items():
+            if rests_at_zero(name) and not coordinate.get_locked():
+                upright = np.clip(0, coordinate.getRangeMin(), coordinate.getRangeMax())
+                model.updCoordinateSet().get(name).setDefaultValue(float(upright))
+        self.state = model.initSystem()
+        self.muscles = {
+            m.getName(): m.getPath() for m in model.getMuscles() if m.get_appliesForce()
+        }
         # Coupled coordinate -> (the coordinate that drives it, the coupling function).
         self.couplers = {}
         for constraint in model.getConstraintSet():
@@ -65,11 +77,12 @@ class Poser:
         self.set_pose(pose)
         return np.array([self.muscles[name].getLength(self.state) for name in muscles])
 
-    def origin_m(self, body: str, *, within: str) -> Vector:
+    def toe_joint_m(self, side: str) -> Vector:
+        """From the heel, in the calcaneus's axes."""
         self.set_pose({})
         bodies = self.model.getBodySet()
-        origin = bodies.get(body).findStationLocationInAnotherFrame(
-            self.state, opensim.Vec3(0), bodies.get(within)
+        origin = bodies.get(f"toes_{side}").findStationLocationInAnotherFrame(
+            self.state, opensim.Vec3(0), bodies.get(f"calcn_{side}")
         )
         return as_tuple(origin)
 
@@ -90,10 +103,17 @@ class Poser:
         sliding = np.array(as_tuple(frame.getLinearVelocityInGround(self.state)))
         coordinate.setSpeedValue(self.state, 0.0)
         axis = turning if turning.any() else sliding
+        if not axis.any():
+            raise InputError(f"the coordinate {coordinate.getName()} moves nothing; lock it")
+        kind: Kind = "rotation" if turning.any() else "translation"
+        default = coordinate.getDefaultValue()
         return Coordinate(
             name=coordinate.getName(),
-            kind="rotation" if turning.any() else "translation",
+            kind=kind,
             axis=tuple((axis / np.linalg.norm(axis)).round(6).tolist()),
-            default=coordinate.getDefaultValue(),
-            range=(coordinate.getRangeMin(), coordinate.getRangeMax()),
+            default=default,
+            range=(
+                max(coordinate.getRangeMin(), default - _REACH[kind]),
+                min(coordinate.getRangeMax(), default + _REACH[kind]),
+            ),
         )

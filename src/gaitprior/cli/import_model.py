@@ -1,0 +1,51 @@
+"""`gaitprior import-model`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import gaitprior
+from gaitprior import assets
+from gaitprior.body.model import Model
+from gaitprior.cli.text import describe_model
+from gaitprior.errors import InputError
+from gaitprior.settings import validate
+from gaitprior.storage import require_file, require_folder
+
+
+def import_model(
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
+    source: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[X.osim]", help="Or a model file. Without it, the shipped body is scaled."
+        ),
+    ] = None,
+    height: Annotated[float | None, typer.Option(metavar="M", help="Scale it, in metres.")] = None,
+    mass: Annotated[float | None, typer.Option(metavar="KG", help="Scale it, in kg.")] = None,
+) -> None:
+    """Convert an OpenSim model, or scale a body to a height and mass."""
+    from gaitprior.resizing import Size, scale_model  # slow, and only needed here
+
+    size = validate(Size, {"height_m": height, "mass_kg": mass}, source="")
+    if source is None and size == Size():
+        raise InputError("name an .osim file, or give --height or --mass for the shipped body")
+    if out.is_dir() or out.suffix.lower() == ".osim":
+        raise InputError(f"{out}: --out must name the new model file, such as model.json")
+    require_folder(out.parent)
+    model = _read(source or assets.MODEL)
+    if size != Size():
+        model = scale_model(model, **dict(size))
+    model.save(out)
+    print(describe_model(model), f"The model is in {out}", sep="\n")
+
+
+def _read(path: Path) -> Model:
+    require_file(path)
+    with path.open("rb") as file:  # a model file may have any name
+        if file.read(100).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+            return Model.load(path)
+    print(f"Fitting the muscle paths of {path}; this takes about half a minute.", file=sys.stderr)
+    return gaitprior.import_model(path)
