@@ -5,6 +5,7 @@ import pytest
 import gaitprior
 from gaitprior import InputError, Scenario, Solution, assets, simulate, simulation, summarise
 from gaitprior.body.model import Model
+from gaitprior.body.scaling import scaled
 from gaitprior.data.references import load_references
 from gaitprior.prior.density import Prior
 
@@ -44,6 +45,26 @@ def test_only_another_skeleton_starts_from_the_generic_guess(start_of, edited_mo
     heavy = edited_model(lambda model: model["segments"][0].update(mass_kg=30))
     assert start_of(model=heavy) is None
     assert start_of(start="generic") is None
+
+
+def test_rounding_makes_no_other_skeleton(start_of, edited_model):
+    def round_differently(model):
+        for move in (move for segment in model["segments"] for move in segment["joint"]):
+            move["polynomial"] = [term * (1 + 1e-9) for term in move["polynomial"]]
+
+    assert start_of(model=edited_model(round_differently)).record == start_of().record
+
+
+def test_a_scaled_body_starts_from_the_similar_gait(start_of, shipped_walk, tmp_path):
+    small, walk = tmp_path / "small.json", tmp_path / "walk.safetensors"
+    scaled(shipped_walk.model, length=0.64, mass=0.3).save(small)
+    shipped_walk.save(walk)
+    for given in "shipped", walk:
+        start = start_of(model=small, speed=0.8 * shipped_walk.speed_mps, start=given)
+        assert start.record == shipped_walk.record
+        factors = start.nodes.iloc[0] / shipped_walk.nodes.iloc[0]
+        names = ["speed_mps", "half_cycle_s", "position/pelvis_ty", "position/knee_angle_r"]
+        assert factors[names].tolist() == pytest.approx([0.8, 0.8, 0.64, 1])
 
 
 def test_a_scenario_may_be_a_file_that_keywords_change(start_of, shipped_run, tmp_path):

@@ -49,10 +49,15 @@ def add_leg(model, pelvis, side):
     opensim.PropertyHelper.setValueDouble(2.0, coupler.updPropertyByName("scale_factor"))
     model.addConstraint(coupler)
 
-    muscle = opensim.Millard2012EquilibriumMuscle(f"bifemlh_{side}", 900, 0.11, 0.33, 0.2)
-    muscle.addNewPathPoint("origin", pelvis, Vec3(-0.06, -0.1, 0))
-    muscle.addNewPathPoint("insertion", tibia, Vec3(-0.03, -0.04, 0))
+    add_muscle(model, f"bifemlh_{side}", "pelvis", f"tibia_{side}")
+
+
+def add_muscle(model, name, origin, insertion):
+    muscle = opensim.Millard2012EquilibriumMuscle(name, 900, 0.11, 0.33, 0.2)
+    muscle.addNewPathPoint("origin", model.getBodySet().get(origin), Vec3(-0.06, -0.1, 0))
+    muscle.addNewPathPoint("insertion", model.getBodySet().get(insertion), Vec3(-0.03, -0.04, 0))
     model.addForce(muscle)
+    return muscle
 
 
 def toy():
@@ -66,7 +71,15 @@ def toy():
     attach(model, opensim.PinJoint, "jaw", head, (0.1, 0, 0), ["bite"])
     for side in "rl":
         add_leg(model, pelvis, side)
+    for name, bodies, enabled in (
+        ("idle", ("pelvis",) * 2, True),
+        ("off", ("pelvis", "head"), False),
+    ):
+        add_muscle(model, name, *bodies).set_appliesForce(enabled)
+    model.addForce(opensim.CoordinateActuator("nod"))
     model.finalizeConnections()
+    model.getCoordinateSet().get("turn").setRangeMax(np.inf)
+    model.getCoordinateSet().get("hip_flexion_r").set_default_value(0.4)
     model.getCoordinateSet().get("bite").set_default_value(0.3)
     model.getCoordinateSet().get("bite").set_locked(True)
     return model
@@ -75,8 +88,16 @@ def toy():
 def unsupported():
     model = opensim.Model()
     model.setGravity(Vec3(0, 0, -9.81))
-    attach(model, opensim.BallJoint, "pelvis", model.getGround(), (0, 1, 0))
+    body = attach(model, opensim.BallJoint, "pelvis", model.getGround(), (0, 1, 0))
+    for link in "abc":
+        body = attach(
+            model, opensim.GimbalJoint, link, body, (0, 0.1, 0), [link + i for i in "123"]
+        )
+    add_muscle(model, "long", "pelvis", "c")
+    attach(model, opensim.PinJoint, "tail", body, (0, 0.1, 0), ["wag"])
     model.finalizeConnections()
+    model.getCoordinateSet().get("wag").setPrescribedFunction(opensim.Constant(0.1))
+    model.getCoordinateSet().get("wag").set_prescribed(True)
     return model
 
 

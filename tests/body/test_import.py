@@ -1,3 +1,5 @@
+from unittest import mock
+
 import casadi as ca
 import numpy as np
 import pytest
@@ -17,8 +19,16 @@ def folder(run_opensim, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def toy(folder):
-    return import_model(folder / "toy.osim")
+def imported(folder):
+    """The toy, and the warnings of its import."""
+    with mock.patch("gaitprior.body.osim.log") as log:
+        model = import_model(folder / "toy.osim")
+    return model, [call.args[1] for call in log.warning.call_args_list]
+
+
+@pytest.fixture(scope="module")
+def toy(imported):
+    return imported[0]
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +58,25 @@ def test_known_coordinates_get_the_range_of_gait_within_their_own(toy):
     assert toy.coordinate["hip_flexion_r"].passive_limits is not None
     assert toy.coordinate["nod"].range == (-1, 1)
     assert toy.coordinate["nod"].passive_limits is None
+
+
+def test_an_endless_range_is_cut_to_half_a_turn(toy):
+    assert toy.coordinate["turn"].range == (-1, np.pi)
+
+
+def test_a_saved_pose_is_not_taken_for_rest(toy):
+    assert toy.coordinate["hip_flexion_r"].default == 0
+
+
+def test_what_is_left_out_is_said(imported):
+    toy, notes = imported
+    assert [muscle.name for muscle in toy.muscles] == ["bifemlh_r", "bifemlh_l"]
+    assert notes == [
+        "Locked in the file, and so fixed: bite.",
+        "Muscles left out, as the file disables them: off.",
+        "Muscles left out, as they move no joint: idle.",
+        "Other forces left out: 1 CoordinateActuator.",
+    ]
 
 
 def test_body_poses(toy, states, measure, oracle):
@@ -99,6 +128,8 @@ def refusal(path):
 def test_everything_unsupported_is_named_at_once(folder):
     message = refusal(folder / "unsupported.osim")
     assert "joint to_pelvis is a BallJoint" in message
+    assert "coordinate wag follows a prescribed motion" in message
+    assert "muscle long spans 9 coordinates" in message
     assert "no body named calcn_r" in message
     assert "does not point along -y" in message
 

@@ -4,7 +4,7 @@ import pytest
 from gaitprior.body import polynomial
 from gaitprior.body.model import MusclePath
 from gaitprior.body.muscle import Properties, fibre_geometry
-from gaitprior.body.scaling import scaled
+from gaitprior.body.scaling import proportions, scaled
 
 LENGTH, MASS = 0.85, 0.7
 
@@ -93,6 +93,14 @@ def test_a_path_over_a_sliding_joint_scales_too(shipped):
     assert path_m(*body.muscles, {"pelvis_ty": 1.4, "pelvis_tilt": 0.3}) == pytest.approx(
         2 * usual_m
     )
+
+
+def test_a_scaled_copy_is_recognised(shipped, small):
+    assert proportions(shipped, shipped) == (1, 1)
+    assert proportions(small, shipped) == pytest.approx((LENGTH, MASS))
+    longer_thigh = small.segments[1].model_copy(update={"mass_centre_m": (0, -0.16, 0)})
+    segments = small.segments[0], longer_thigh, *small.segments[2:]
+    assert proportions(small.model_copy(update={"segments": segments}), shipped) is None
 
 
 @pytest.mark.parametrize("factor", ["length", "mass", "strength"])
