@@ -49,7 +49,15 @@ def add_leg(model, pelvis, side):
     opensim.PropertyHelper.setValueDouble(2.0, coupler.updPropertyByName("scale_factor"))
     model.addConstraint(coupler)
 
-    add_muscle(model, f"bifemlh_{side}", "pelvis", f"tibia_{side}")
+    muscle = add_muscle(model, f"bifemlh_{side}", "pelvis", f"tibia_{side}")
+    condyle = opensim.WrapCylinder()
+    condyle.setName(f"condyle_{side}")
+    condyle.set_radius(0.05)
+    condyle.set_length(1.0)
+    condyle.set_translation(Vec3(0, -0.35, 0))
+    condyle.set_quadrant("-x")
+    femur.addWrapObject(condyle)
+    muscle.updGeometryPath().addPathWrap(condyle)
 
 
 def add_muscle(model, name, origin, insertion):

@@ -20,7 +20,7 @@ def import_model(
     source: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[X.osim]", help="Or a model file. Without it, the shipped body is scaled."
+            metavar="X.osim", help="Or a model file. Without it, the shipped body is scaled."
         ),
     ] = None,
     height: Annotated[float | None, typer.Option(metavar="M", help="Scale it, in metres.")] = None,

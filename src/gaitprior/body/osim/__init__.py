@@ -23,7 +23,7 @@ MAX_OSIM_BYTES = 50_000_000
 def import_model(path: str | Path) -> Model:
     """Convert an OpenSim model, fitting polynomials to its muscle paths and curved joints.
 
-    What it leaves out is logged as a warning.
+    What it leaves out or cannot match is logged as a warning.
     """
     path = Path(path)
     require_file(path, max_bytes=MAX_OSIM_BYTES)

@@ -1,13 +1,13 @@
 """What an OpenSim model holds that ours cannot, and what the import leaves out of it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from gaitprior.body.model import Coordinate
+from gaitprior.body.model import Coordinate, MusclePath
 from gaitprior.body.osim.joints import unsupported_joints
-from gaitprior.body.osim.paths import spans
+from gaitprior.body.osim.paths import DISPUTED_M, disputed, spans
 from gaitprior.body.osim.posing import Poser, as_tuple
 from gaitprior.body.polynomial import MAX_VARIABLES
 
@@ -32,13 +32,15 @@ def _unsupported_feet(poser: Poser) -> Iterator[str]:
         yield f"no body named {', '.join(missing)} to carry the contact spheres"
         return
     for side in "rl":
-        ahead_m, *across_m = poser.toe_joint_m(side)
-        if ahead_m <= np.hypot(*across_m):
+        ahead_m, up_m, across_m = poser.toe_joint_m(side)
+        if ahead_m <= np.hypot(up_m, across_m):
             yield f"toes_{side} does not lie along the x axis of calcn_{side}"
 
 
-def omissions(poser: Poser, fitted: Collection[str]) -> list[str]:
-    """A sentence for each kind of part that the converted model lacks."""
+def differences(
+    poser: Poser, coordinates: list[Coordinate], fitted: dict[str, MusclePath]
+) -> list[str]:
+    """A sentence for each way in which the converted model is not OpenSim's."""
     model = poser.model
     muscles = {muscle.getName(): muscle.getName() in poser.muscles for muscle in model.getMuscles()}
     others = Counter(
@@ -53,5 +55,8 @@ def omissions(poser: Poser, fitted: Collection[str]) -> list[str]:
         "Muscles left out, as the file disables them": [n for n, on in muscles.items() if not on],
         "Muscles left out, as they move no joint": [n for n in poser.muscles if n not in fitted],
         "Other forces left out": [f"{count} {kind}" for kind, count in others.items()],
+        f"Moment arms in places over {1e3 * DISPUTED_M:g} mm from those that OpenSim reports": (
+            disputed(poser, coordinates, fitted)
+        ),
     }
     return [f"{what}: {', '.join(names)}." for what, names in lists.items() if names]

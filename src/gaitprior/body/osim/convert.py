@@ -7,7 +7,7 @@ import opensim
 
 from gaitprior.body import anatomy
 from gaitprior.body.model import Marker, Model, Muscle
-from gaitprior.body.osim.audit import omissions, unsupported
+from gaitprior.body.osim.audit import differences, unsupported
 from gaitprior.body.osim.joints import read_segments
 from gaitprior.body.osim.paths import fit_paths
 from gaitprior.body.osim.posing import Poser, as_tuple, read_osim
@@ -16,7 +16,7 @@ from gaitprior.settings import validate
 
 
 def convert(path: Path) -> tuple[Model, list[str]]:
-    """The model, and notes on what it leaves out."""
+    """The model, and notes on how it differs from the file."""
     source = read_osim(path)
     poser = Poser(source)
     coordinates = [anatomy.with_gait_limits(c) for c in poser.free_coordinates()]
@@ -52,7 +52,8 @@ def convert(path: Path) -> tuple[Model, list[str]]:
         ],
         "markers": [_marker(marker) for marker in source.getMarkerSet()],
     }
-    return validate(Model, content, source="the converted model"), omissions(poser, paths)
+    model = validate(Model, content, source="the converted model")
+    return model, differences(poser, coordinates, paths)
 
 
 def _marker(marker: opensim.Marker) -> Marker:

@@ -12,6 +12,7 @@ from gaitprior.body.polynomial import MAX_ORDER, design_matrices, exponents
 # RMS; the order rises until both are met. They leave a margin for sampling below 1 mm and 3 mm.
 LENGTH_TOLERANCE_M = 0.85e-3
 MOMENT_ARM_TOLERANCE_M = 2.55e-3
+DISPUTED_M = 8e-3  # in a tenth of the poses; far beyond the tolerance
 _POSES = 512  # each is also used mirrored
 _PROBED_POSES = 16
 _HELD_OUT_SHARE = 0.25
@@ -53,6 +54,25 @@ def fit_paths(poser: Poser, coordinates: list[Coordinate]) -> dict[str, MusclePa
         for m, (muscle, span) in enumerate(zip(muscles.tolist(), spanned.T, strict=True))
         if span.any()
     }
+
+
+def disputed(
+    poser: Poser, coordinates: list[Coordinate], paths: dict[str, MusclePath]
+) -> list[str]:
+    """The muscles for which OpenSim's own moment arms are often far from those of the fit.
+
+    Around some wrapping surfaces, they are not the slopes of its own lengths. No fit can meet both.
+    """
+    gaps_m: dict[str, list[float]] = {muscle: [] for muscle in paths}
+    for values in _symmetric_poses(coordinates)[: 2 * _PROBED_POSES]:
+        pose = {c.name: value for c, value in zip(coordinates, values, strict=True)}
+        poser.set_pose(pose)
+        for muscle, path in paths.items():
+            point = np.array([[pose[name] for name in path.coordinates]])
+            slopes_m = design_matrices(point, path.order)[1][0] @ path.coefficients_m
+            arms_m = [poser.moment_arm_m(muscle, name) for name in path.coordinates]
+            gaps_m[muscle].append(np.abs(slopes_m + arms_m).max())
+    return [muscle for muscle, gaps in gaps_m.items() if np.quantile(gaps, 0.9) > DISPUTED_M]
 
 
 def _lengths_m(

@@ -77,6 +77,10 @@ class Poser:
         self.set_pose(pose)
         return np.array([self.muscles[name].getLength(self.state) for name in muscles])
 
+    def moment_arm_m(self, muscle: str, coordinate: str) -> float:
+        """OpenSim's own, from the forces along the path, in the pose that was last set."""
+        return self.muscles[muscle].computeMomentArm(self.state, self.coordinates[coordinate])
+
     def toe_joint_m(self, side: str) -> Vector:
         """From the heel, in the calcaneus's axes."""
         self.set_pose({})
