@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gaitprior.errors import InputError as InputError
     from gaitprior.formats.read import inspect as inspect
     from gaitprior.ocp.solution import Solution as Solution
+    from gaitprior.resizing import scale_model as scale_model
     from gaitprior.results import export as export
     from gaitprior.scenario import Scenario as Scenario
     from gaitprior.simulation import simulate as simulate
@@ -26,6 +27,7 @@ _MODULES = {
     "gait_cycle": "analysis.cycle",
     "import_model": "body.osim",
     "inspect": "formats.read",
+    "scale_model": "resizing",
     "simulate": "simulation",
     "summarise": "analysis.summary",
 }

@@ -42,7 +42,8 @@ URGENT = 1000  # a priority above that of any solve
 SCORED_SOURCES = ["bovi2011", "fukuchi2017"]
 # A cluster's jobs parse this file again, perhaps with no network, so they inherit the answer.
 if workflow.is_main_process:
-    needed = [file for part in files if part != "sealed" for file in files[part]]
+    optional = "sealed", "other_models"
+    needed = [file for part in files if part not in optional for file in files[part]]
     os.environ["GAITPRIOR_INPUTS"] = "rebuilt" if is_available(needed, Path(RAW)) else "shipped"
 INPUTS = os.environ["GAITPRIOR_INPUTS"]
 HAVE_DATA = INPUTS == "rebuilt"

@@ -15,6 +15,7 @@ _KNEE_AND_ANKLE = {"knee_angle_r", "ankle_angle_r"}
 
 def leg_length_m(model: Model) -> float:
     """Thigh plus shank, between the centres of the joints, with the knee straight."""
+    bearing = {segment.parent for segment in model.segments}  # a kneecap follows the knee too
     offsets_m = [
         sum(
             polyval(0.0, move.polynomial) * np.array(move.axis)
@@ -22,7 +23,7 @@ def leg_length_m(model: Model) -> float:
             if move.kind == "translation"
         )
         for segment in model.segments
-        if _KNEE_AND_ANKLE & {move.coordinate for move in segment.joint}
+        if segment.name in bearing and _KNEE_AND_ANKLE & {move.coordinate for move in segment.joint}
     ]
     return float(sum(map(np.linalg.norm, offsets_m)))
 

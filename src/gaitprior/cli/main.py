@@ -12,9 +12,10 @@ from typing import Annotated
 import typer
 
 import gaitprior
-from gaitprior.cli.text import describe_file, describe_gait, describe_model
+from gaitprior.cli.import_model import import_model
+from gaitprior.cli.text import describe_file, describe_gait
 from gaitprior.errors import InputError
-from gaitprior.storage import require_file, require_folder, write_text
+from gaitprior.storage import require_folder, write_text
 
 NOT_CONVERGED, BAD_INPUT = 1, 2
 
@@ -83,20 +84,7 @@ def inspect(
     print(json.dumps(found, indent=2) if as_json else describe_file(found))
 
 
-@app.command()
-def import_model(
-    osim: Annotated[Path, typer.Argument(metavar="X.osim")],
-    out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
-) -> None:
-    """Convert an OpenSim model, fitting polynomials to its muscle paths."""
-    if out.is_dir() or out.suffix.lower() == ".osim":
-        raise InputError(f"{out}: --out must name the new model file, such as model.json")
-    require_folder(out.parent)
-    require_file(osim)
-    print(f"Fitting the muscle paths of {osim}; this takes about half a minute.", file=sys.stderr)
-    model = gaitprior.import_model(osim)
-    model.save(out)
-    print(describe_model(model), f"The model is in {out}", sep="\n")
+app.command()(import_model)
 
 
 def main(command: typer.Typer = app) -> None:

@@ -11,6 +11,11 @@ from gaitprior.data.walkers import walker_trials
 from gaitprior.study.config import Study
 
 MODEL_FILE = "models/runmad.osim"
+OTHER_MODELS = {
+    "gait2392": "models/gait2392_thelen2003muscle.osim",
+    "Rajagopal2016": "models/Rajagopal2016.osim",
+    "RajagopalLaiUhlrich2023": "models/RajagopalLaiUhlrich2023.osim",
+}
 
 
 def needed_files(study: Study, trials_csv: Path) -> dict[str, list[SourceFile]]:
@@ -18,6 +23,7 @@ def needed_files(study: Study, trials_csv: Path) -> dict[str, list[SourceFile]]:
     sources, trials = load_sources(trials_csv.parent), read_trials(trials_csv)
     paths = {
         "model": [MODEL_FILE],
+        "other_models": list(OTHER_MODELS.values()),
         "corpus": [f for t in trials if not reason_to_skip(t, study.corpus) for f in t.files],
         "walkers": [f for t in walker_trials(trials, study.corpus) for f in t.files],
         "bovi2011": list(bovi2011.FILES),
