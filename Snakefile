@@ -19,6 +19,7 @@ include: "workflow/rules/animation.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/extras.smk"
 include: "workflow/rules/reconstruction_extras.smk"
+include: "workflow/rules/models.smk"
 include: "workflow/rules/assets.smk"
 include: "workflow/rules/publish.smk"
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gaitprior.formats.read import inspect as inspect
     from gaitprior.ocp.solution import Solution as Solution
     from gaitprior.reconstruction import reconstruct as reconstruct
+    from gaitprior.resizing import scale_model as scale_model
     from gaitprior.results import export as export
     from gaitprior.scenario import Scenario as Scenario
     from gaitprior.simulation import simulate as simulate
@@ -30,6 +31,7 @@ _MODULES = {
     "import_model": "body.osim",
     "inspect": "formats.read",
     "reconstruct": "reconstruction",
+    "scale_model": "resizing",
     "simulate": "simulation",
     "summarise": "analysis.summary",
 }

@@ -39,7 +39,8 @@ RAW, PUBLISHED, OUT = "results/raw", "results/published", f"results/{study.name}
 LOGS, BENCHMARKS = f"{OUT}/logs", f"{OUT}/benchmarks"
 URGENT = 1000  # a priority above that of any solve
 
-OPTIONAL = "sealed", "markers", "recordings"  # parts of the data that a run can do without
+# The parts of the data that the rest of a run can do without.
+OPTIONAL = "sealed", "markers", "recordings", "other_models"
 SCORED_SOURCES = ["bovi2011", "fukuchi2017"]
 # A cluster's jobs parse this file again, perhaps with no network, so they inherit the answer.
 if workflow.is_main_process:
