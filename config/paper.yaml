@@ -2,6 +2,9 @@
 
 name: paper
 
+# To train on the paper's 58 hours too, download AddBiomechanics. See docs/recordings.md.
+# corpus: {b3d_folder: addbiomechanics}
+
 # As in config.yaml, but for the nodes.
 methods:
   faithful:

@@ -1,5 +1,9 @@
 """Public files, and the model, corpus and references that are made of them."""
 
+import hashlib
+
+from gaitprior.data.addbiomechanics import b3d_files
+
 
 rule fetch:
     """The output is a receipt: Snakemake would delete the files themselves before a rerun."""
@@ -48,6 +52,47 @@ rule preprocess:
         f"{BENCHMARKS}/preprocess.tsv"
     shell:
         step("{input.trials} {RAW} {params.settings:q} {output.corpus} {output.table}")
+
+
+def b3d_listing(_):
+    """The files are no inputs, as there are thousands. A change of this list reruns the rule."""
+    folder = study.corpus.b3d_folder
+    if not folder.is_dir():
+        refuse(f"corpus.b3d_folder: {folder}: no such folder")
+    listing = sorted((str(path), path.stat().st_size) for path in b3d_files(folder))
+    return hashlib.sha256(repr(listing).encode()).hexdigest()
+
+
+rule stream_corpus:
+    output:
+        corpus=f"{OUT}/data/b3d/corpus.safetensors",
+        frames=f"{OUT}/data/b3d/corpus.frames",
+        table=f"{OUT}/corpus.csv",
+    params:
+        folder=str(study.corpus.b3d_folder),
+        files=b3d_listing,
+        settings=study.corpus.model_dump_json(),
+        code=code_of("stream_corpus"),
+    log:
+        f"{LOGS}/stream_corpus.log",
+    benchmark:
+        f"{BENCHMARKS}/stream_corpus.tsv"
+    shell:
+        step("{params.folder:q} {params.settings:q} {output.corpus} {output.table}")
+
+
+# Both write corpus.csv, which must describe what the priors are trained on.
+if study.corpus.b3d_folder:
+    CORPUS = rules.stream_corpus.output.corpus
+    if study.extras:
+        refuse("extras: they cut down the sheet's corpus, so leave out corpus.b3d_folder")
+
+    ruleorder: stream_corpus > preprocess
+
+else:
+    CORPUS = rules.preprocess.output.corpus
+
+    ruleorder: preprocess > stream_corpus
 
 
 rule references:

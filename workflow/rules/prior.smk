@@ -3,12 +3,13 @@
 
 rule train:
     input:
-        rules.preprocess.output.corpus,
+        CORPUS,
     output:
         prior=f"{OUT}/priors/{{method}}.safetensors",
         losses=f"{OUT}/priors/{{method}}.csv",
     params:
         settings=lambda wildcards: study.methods[wildcards.method].prior.model_dump_json(),
+        stored=["--stored"] if study.corpus.b3d_folder else [],
         code=code_of("train"),
     log:
         f"{LOGS}/train/{{method}}.log",
@@ -16,7 +17,7 @@ rule train:
         f"{BENCHMARKS}/train/{{method}}.tsv"
     priority: URGENT
     shell:
-        step("{input} {params.settings:q} {output.prior} {output.losses}")
+        step("{input} {params.settings:q} {output.prior} {output.losses} {params.stored}")
 
 
 rule plot_losses:
@@ -51,4 +52,5 @@ rule prior_sizes:
 
 def prior_of(solve):
     name = study.prior_name(method_of(solve))
-    return f"{OUT}/priors/{name}.safetensors" if HAVE_DATA else shipped.PRIOR
+    can_train = HAVE_DATA or study.corpus.b3d_folder
+    return f"{OUT}/priors/{name}.safetensors" if can_train else shipped.PRIOR

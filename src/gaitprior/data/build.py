@@ -1,17 +1,25 @@
 """From the sheet of trials and the raw files to the training corpus."""
 
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from gaitprior.data.corpus import FRAME_COLUMNS, RATE_HZ, Corpus, mirror
-from gaitprior.data.recording import load_recording
+from gaitprior.data.recording import Recording, load_recording
 from gaitprior.data.screening import Screened, screen
 from gaitprior.data.settings import VALIDATION_SETS, CorpusSettings
-from gaitprior.data.trials import Trial, read_trials, require_people
+from gaitprior.data.trials import Entry, Trial, read_trials, require_people
 from gaitprior.errors import InputError
+
+
+class Outcome(NamedTuple):
+    """What is kept of one trial, and its row of the report."""
+
+    signals: pd.DataFrame
+    row: dict[str, Any]
 
 
 def build_corpus(
@@ -19,21 +27,19 @@ def build_corpus(
 ) -> tuple[Corpus, pd.DataFrame]:
     """The corpus, and a table of what was kept of each trial, what was not, and why."""
     trials = read_trials(trials_csv)
-    _refuse_validation_sets(trials, trials_csv)
+    refuse_validation_sets(trials, trials_csv)
     require_people(settings.reference_people, trials, setting="reference_people", source=trials_csv)
 
     signals, frames, report = [], [], []
     for trial in trials:
         if reason := reason_to_skip(trial, settings):
-            skipped = Screened(pd.DataFrame(), {reason: trial.valid_s[1] - trial.valid_s[0]})
-            report.append(_report(trial, skipped, []))
+            report.append(left_out(trial, reason).row)
             continue
-        recording = load_recording(trial, raw_folder, settings)
-        screened = screen(trial, recording)
-        report.append(_report(trial, screened, recording.corrections))
+        kept, row = screen_trial(trial, load_recording(trial, raw_folder, settings))
+        report.append(row)
         for mirrored in (False, True) if settings.mirror else (False,):
-            signals.append(mirror(screened.signals) if mirrored else screened.signals)
-            labels = _labels(trial) | {"mirrored": mirrored, "time_s": screened.signals.index}
+            signals.append(mirror(kept) if mirrored else kept)
+            labels = _labels(trial) | {"mirrored": mirrored, "time_s": kept.index}
             frames.append(pd.DataFrame(labels, columns=list(FRAME_COLUMNS)))
     if not any(map(len, signals)):
         raise InputError(f"{trials_csv}: no frame of any trial is left to train on")
@@ -44,9 +50,20 @@ def build_corpus(
     return corpus, pd.DataFrame(report)
 
 
-def _refuse_validation_sets(trials: list[Trial], trials_csv: Path) -> None:
+def screen_trial(trial: Trial, recording: Recording) -> Outcome:
+    result = screen(trial, recording)
+    return Outcome(result.signals, _report(trial, result, recording.corrections))
+
+
+def left_out(trial: Entry, reason: str) -> Outcome:
+    start_s, end_s = trial.valid_s or (0, 0)
+    nothing = Screened(pd.DataFrame(), {reason: end_s - start_s})
+    return Outcome(nothing.signals, _report(trial, nothing, []))
+
+
+def refuse_validation_sets(trials: Iterable[Entry], trials_csv: Path) -> None:
     for trial in trials:
-        for label in (trial.dataset, trial.person, *trial.files):
+        for label in (trial.dataset or "", trial.person, *trial.files):
             if found := set(PurePosixPath(label.lower()).parts).intersection(VALIDATION_SETS):
                 raise InputError(
                     f"{trials_csv}: {trial.name}: {min(found)} is kept for validation, "
@@ -54,24 +71,24 @@ def _refuse_validation_sets(trials: list[Trial], trials_csv: Path) -> None:
                 )
 
 
-def reason_to_skip(trial: Trial, settings: CorpusSettings) -> str:
+def reason_to_skip(trial: Entry, settings: CorpusSettings) -> str:
     """Why a trial's files are not even read for the corpus; empty if they are."""
     if trial.drop:
         return trial.drop
     if trial.person in settings.reference_people:
         return "held out for the walking reference"
-    if trial.speed_mps > settings.max_speed_mps:
+    if trial.speed_mps and trial.speed_mps > settings.max_speed_mps:
         return f"faster than {settings.max_speed_mps:g} m/s"
     return ""
 
 
-def _labels(trial: Trial) -> dict[str, Any]:
+def _labels(trial: Entry) -> dict[str, Any]:
     return {"trial": trial.name} | trial.model_dump(
         include={"dataset", "person", "gait", "speed_mps"}
     )
 
 
-def _report(trial: Trial, screened: Screened, corrections: list[str]) -> dict[str, Any]:
+def _report(trial: Entry, screened: Screened, corrections: list[str]) -> dict[str, Any]:
     by_reason: dict[str, list[str]] = {}
     for channel, reason in screened.masked.items():
         by_reason.setdefault(reason, []).append(channel)

@@ -1,5 +1,6 @@
 """One trial's files, brought to the convention of `channels`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from gaitprior.data.trials import Trial
 from gaitprior.errors import InputError
 from gaitprior.formats.c3d import read_force_plates
 from gaitprior.formats.read import read_table
+from gaitprior.formats.table import Table
 from gaitprior.settings import unknown
 
 _PELVIS = list(PELVIS_ANGLES)
@@ -44,26 +46,66 @@ class Aligned(NamedTuple):
 
 def load_recording(trial: Trial, raw_folder: Path, settings: SignalSettings) -> Recording:
     """Read a trial's angles and forces, aligned and smoothed."""
-    path = raw_folder / trial.angle_file
-    angles, turn, corrections = read_aligned_angles(path, trial.knee_flexion_sign, settings)
+    angles = read_table(raw_folder / trial.angle_file).data
+    forces = read_forces(raw_folder / trial.force_file).data if trial.force_file else None
+    return make_recording(trial, angles, forces, raw_folder, settings)
+
+
+def make_recording(
+    trial: Trial,
+    angle_table: pd.DataFrame,
+    force_table: pd.DataFrame | None,
+    raw_folder: Path,
+    settings: SignalSettings,
+    heading_deg: float | None = None,
+) -> Recording:
+    """The same from tables that have been read. The folder serves only for messages."""
+    named = _named_angles(angle_table, trial.knee_flexion_sign, raw_folder / trial.angle_file)
+    angles, turn, corrections = _align(named, settings, heading_deg)
     forces = pd.DataFrame()
-    if trial.force_file:
-        forces = _read_forces(raw_folder / trial.force_file, trial, turn, settings.force_cutoff_hz)
+    if trial.force_file and force_table is not None:
+        path = raw_folder / trial.force_file
+        forces = _feet(force_table, path, trial, turn, settings.force_cutoff_hz)
     return Recording(angles, smooth_angles(angles, settings.angle_cutoff_hz), forces, corrections)
+
+
+def read_forces(path: Path) -> Table:
+    return (read_force_plates if path.suffix.lower() == ".c3d" else read_table)(path)
+
+
+def force_column(plate: str, axis: str, table: pd.DataFrame) -> str:
+    """A repeated name has its number after the axis: `force_v_2` has `force_vx_2`."""
+    repeat = re.sub(r"(_\d+)$", axis + r"\1", plate)
+    return repeat if repeat != plate and repeat in table else plate + axis
+
+
+def facing(angles: pd.DataFrame) -> np.ndarray:
+    """The pelvis's forward axis in each frame."""
+    return np.asarray(_pelvis(angles).apply([1.0, 0.0, 0.0]))
+
+
+def heading_deg_of(direction: np.ndarray) -> float:
+    """The turn about the vertical that takes +x to a direction."""
+    return float(np.degrees(np.arctan2(-direction[2], direction[0])))
 
 
 def read_aligned_angles(path: Path, knee_flexion_sign: int, settings: SignalSettings) -> Aligned:
     """A file's angles, turned to travel along +x, with the pelvis levelled if need be."""
-    angles = _read_angles(path, knee_flexion_sign)
-    corrections = []
+    return _align(_named_angles(read_table(path).data, knee_flexion_sign, path), settings, None)
 
-    # Walkways follow the laboratory's axes, so a heading is a whole number of quarter turns.
-    pelvis = Rotation.from_euler("ZXY", angles[_PELVIS].to_numpy(copy=True))
-    forward = pelvis.apply([1.0, 0.0, 0.0]).mean(axis=0)
-    heading_deg = 90 * round(np.arctan2(-forward[2], forward[0]) / (np.pi / 2))
+
+def _pelvis(angles: pd.DataFrame) -> Rotation:
+    return Rotation.from_euler("ZXY", angles[_PELVIS].to_numpy(copy=True))
+
+
+def _align(angles: pd.DataFrame, settings: SignalSettings, heading_deg: float | None) -> Aligned:
+    corrections = []
+    if heading_deg is None:
+        # Walkways follow the laboratory's axes, so a heading is a whole number of quarter turns.
+        heading_deg = 90 * round(heading_deg_of(facing(angles).mean(axis=0)) / 90)
     turn = Rotation.from_euler("y", -heading_deg, degrees=True)
     if heading_deg:
-        angles[_PELVIS] = (turn * pelvis).as_euler("ZXY")
+        angles[_PELVIS] = (turn * _pelvis(angles)).as_euler("ZXY")
         corrections.append(f"turned by {-heading_deg}°")
 
     # Hips and lumbar joint first rotate about the pelvis's z axis, as the tilt does, so this
@@ -76,8 +118,7 @@ def read_aligned_angles(path: Path, knee_flexion_sign: int, settings: SignalSett
     return Aligned(angles, turn, corrections)
 
 
-def _read_angles(path: Path, knee_flexion_sign: int) -> pd.DataFrame:
-    table = read_table(path).data
+def _named_angles(table: pd.DataFrame, knee_flexion_sign: int, path: Path) -> pd.DataFrame:
     for side in SIDES:
         knee = time_series(table, [f"knee_angle_{side}"], path).to_numpy()
         table = table.assign(**{f"knee_flexion_{side}": knee_flexion_sign * knee[:, 0]})
@@ -100,11 +141,14 @@ def time_series(table: pd.DataFrame, columns: Sequence[str], path: Path) -> pd.D
     return table[list(columns)].copy()
 
 
-def _read_forces(path: Path, trial: Trial, turn: Rotation, cutoff_hz: float) -> pd.DataFrame:
-    table = (read_force_plates if path.suffix == ".c3d" else read_table)(path).data
+def _feet(
+    table: pd.DataFrame, path: Path, trial: Trial, turn: Rotation, cutoff_hz: float
+) -> pd.DataFrame:
     feet = []
     for side, plates in zip(SIDES, (trial.right_force, trial.left_force), strict=True):
-        columns = [plate + axis for plate in plates for axis in trial.force_axes]
+        columns = [
+            force_column(plate, axis, table) for plate in plates for axis in trial.force_axes
+        ]
         newtons = time_series(table, columns, path).to_numpy().reshape(len(table), -1, 3)
         force_bw = pd.DataFrame(
             turn.apply(newtons.sum(axis=1)) / (trial.mass_from_grf_kg * g),

@@ -1,5 +1,6 @@
 """Settings of the corpus and the references, and the role of each data set and person."""
 
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, field_validator
@@ -39,6 +40,8 @@ class SignalSettings(Settings):
 class CorpusSettings(SignalSettings):
     """Which recordings the prior learns from."""
 
+    # In the workflow: a folder of .b3d files, to learn from in place of the sheet's trials.
+    b3d_folder: Path | None = None
     # Above this there is one sprinter, whose joint rates would stretch every channel's scale.
     max_speed_mps: float = Field(6.0, gt=0)
     mirror: bool = True

@@ -64,6 +64,12 @@ class Prior:
         hessian /= len(self.channels) * np.outer(self.scale, self.scale)
         return hessian
 
+    def reconstruct(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The decoded mean and SD of each channel, in its unit. NaN in `x` is an unknown value."""
+        blanked = np.where(np.isnan(x), self.offset, x)
+        decoded = _Reconstruction(self, blanked)
+        return blanked - decoded.r * self.scale, self.scale / np.sqrt(decoded.precision)
+
     def surprise(self, value: float) -> float:
         """How far a mean value lies above that of validation gait, in interquartile ranges."""
         low, median, high = np.interp([0.25, 0.5, 0.75], QUANTILE_LEVELS, self.quantiles)
@@ -75,7 +81,9 @@ class Prior:
             for index, layer in enumerate(layers):
                 arrays |= {f"{part}.{index}.{name}": a for name, a in layer._asdict().items()}
         meta = {name: getattr(self, name) for name in _Meta.model_fields}
-        meta["settings"] = self.settings.model_dump()
+        # Files that use no `without` stay readable by versions that do not know it.
+        unused = set() if self.settings.without else {"without"}
+        meta["settings"] = self.settings.model_dump(exclude=unused)
         save_arrays(path, arrays, meta, kind="prior", version=FORMAT_VERSION)
 
     @classmethod

@@ -3,14 +3,18 @@
 from itertools import pairwise
 
 import lightning
+import numpy as np
 import torch
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import Tensor, nn
 
-from gaitprior.prior.density import LOG_VARIANCE_LIMIT
+from gaitprior.prior.density import LOG_VARIANCE_LIMIT, Prior
 from gaitprior.prior.perceptron import Layer
 from gaitprior.prior.sampling import Batch
 from gaitprior.prior.settings import PriorSettings
+
+# A prior's file lacks the latents' variance, which no solve needs. Fine-tuning learns it anew.
+_RESTORED_LOG_VARIANCE = -4.0
 
 
 class Autoencoder(lightning.LightningModule):
@@ -56,6 +60,16 @@ class Autoencoder(lightning.LightningModule):
         *hidden, (weight, bias) = _layers(self.encoder)
         mean = slice(self.settings.latents)
         return (*hidden, Layer(weight[:, mean].copy(), bias[mean])), _layers(self.decoder)
+
+    def restore(self, prior: Prior) -> None:
+        """The reverse of `export`."""
+        *hidden, (weight, bias) = prior.encoder
+        last = Layer(
+            np.hstack([weight, np.zeros_like(weight)]),
+            np.append(bias, np.full_like(bias, _RESTORED_LOG_VARIANCE)),
+        )
+        arrays = [array.T for layer in (*hidden, last, *prior.decoder) for array in layer]
+        self.load_state_dict(dict(zip(self.state_dict(), map(torch.tensor, arrays), strict=True)))
 
 
 def _perceptron(*widths: int) -> nn.Sequential:

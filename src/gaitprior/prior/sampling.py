@@ -1,7 +1,8 @@
 """From a corpus to batches: the split by person, balancing, z-scoring, noise and masks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,8 +12,10 @@ import torch
 from gaitprior.data.channels import ANGLES, ARM_ANGLES, PELVIS_ANGLES, RATES, prior_channels
 from gaitprior.data.corpus import RATE_HZ, Corpus
 from gaitprior.errors import InputError
+from gaitprior.prior.people import validating
 from gaitprior.prior.settings import PriorSettings
-from gaitprior.settings import unknown
+
+POSTURE = [*ANGLES, *PELVIS_ANGLES]
 
 
 @dataclass(frozen=True)
@@ -25,14 +28,9 @@ class Sample:
 
     @classmethod
     def of(cls, corpus: Corpus, rows: np.ndarray, settings: PriorSettings) -> Self:
-        """The gaits weigh alike; within one, a person weighs their seconds, up to the cap."""
-        frames, signals = corpus.frames[rows], corpus.signals[rows]
-        by_person = (~frames["mirrored"]).groupby([frames["gait"], frames["person"]], observed=True)
-        weight = (settings.person_cap_s * RATE_HZ / by_person.transform("sum")).clip(upper=1)
-        weight /= weight.groupby(frames["gait"], observed=True).transform("sum")
-        known = {"speed_mps": frames["speed_mps"], **signals}
-        x = np.column_stack(prior_channels(settings.channels, known))
-        return cls(frames, x, weight.to_numpy() / weight.sum())
+        part = Corpus(corpus.signals[rows], corpus.frames[rows])
+        chance = balanced(part.frames, ~part.frames["mirrored"], settings)
+        return cls(part.frames, channel_values(part, settings.channels), chance)
 
     def complete(self) -> Self:
         """The frames that have every channel, as a solve's do. Each gait keeps its share."""
@@ -50,35 +48,51 @@ class Sample:
         return float((~self.frames["mirrored"]).sum() / RATE_HZ / 60)
 
 
+def channel_values(corpus: Corpus, channels: Iterable[str]) -> np.ndarray:
+    known = {"speed_mps": corpus.frames["speed_mps"], **corpus.signals}
+    return np.column_stack(prior_channels(channels, known))
+
+
+def balanced(
+    rows: pd.DataFrame, recorded: pd.Series, settings: PriorSettings, frames: pd.Series | int = 1
+) -> np.ndarray:
+    """The gaits weigh alike; within one, a person weighs their seconds, up to the cap.
+
+    Each row stands for so many `frames`, of which so many were `recorded` and not mirrored.
+    """
+    by_person = recorded.groupby([rows["gait"], rows["person"]], observed=True)
+    weight = frames * (settings.person_cap_s * RATE_HZ / by_person.transform("sum")).clip(upper=1)
+    weight /= weight.groupby(rows["gait"], observed=True).transform("sum")
+    return np.asarray(weight.to_numpy() / weight.sum())
+
+
 def split(corpus: Corpus, settings: PriorSettings) -> tuple[Sample, Sample]:
     """The training and the validation people."""
-    person = corpus.frames["person"]
-    people = set(person)
-    for name in settings.validation_people:
-        if name not in people:
-            raise InputError(f"validation_people: {unknown('person', name, people)}")
-    held_out = person.isin(settings.validation_people).to_numpy()
-    if held_out.all():
-        raise InputError("validation_people: nobody is left to train on")
+    held_out = validating(corpus.frames["person"], settings)
     if settings.centre_people:
-        corpus = centred(corpus, ~held_out)
-    validation = Sample.of(corpus, held_out, settings)
-    if np.isnan(validation.x).any(axis=1).all():
-        raise InputError("validation_people: none has a frame with every channel")
+        keys = [corpus.frames["gait"], corpus.frames["person"]]
+        corpus = centred(corpus, corpus.signals[POSTURE].groupby(keys).mean(), settings)
+    validation = require_complete(Sample.of(corpus, held_out, settings))
     return Sample.of(corpus, ~held_out, settings), validation
 
 
-def centred(corpus: Corpus, training: np.ndarray) -> Corpus:
+def require_complete(validation: Sample) -> Sample:
+    if np.isnan(validation.x).any(axis=1).all():
+        raise InputError("validation_people: none has a frame with every channel")
+    return validation
+
+
+def centred(corpus: Corpus, postures: pd.DataFrame, settings: PriorSettings) -> Corpus:
     """Each person's mean angles, in each gait, moved to the mean of the training people's.
 
     Those means differ mostly by where markers were put. Left in, they make each person a peak of
-    the density, and a solve takes on the posture of whoever has the sharpest.
+    the density, and a solve takes on the posture of whoever has the sharpest. `postures`
+    holds them by gait and person.
     """
-    gait, person = corpus.frames["gait"], corpus.frames["person"]
-    angles = corpus.signals[[*ANGLES, *PELVIS_ANGLES]]
-    usual = angles[training].groupby([gait, person]).mean().groupby("gait").mean()
-    own = angles.groupby([gait, person]).transform("mean")
-    moved = angles - own + usual.reindex(gait).to_numpy()
+    keys = pd.MultiIndex.from_frame(corpus.frames[["gait", "person"]])
+    training = ~postures.index.isin(settings.validation_people, level="person")
+    usual = postures[training].groupby("gait").mean().reindex(corpus.frames["gait"])
+    moved = corpus.signals[POSTURE] - postures.reindex(keys).to_numpy() + usual.to_numpy()
     return replace(corpus, signals=corpus.signals.assign(**moved))
 
 
@@ -112,16 +126,24 @@ class Batch(NamedTuple):
 
 
 class Batches:
-    """Random batches of a sample; each iteration over them is a new epoch."""
+    """Random batches of a sample; each iteration over them is a new epoch.
+
+    A corpus that is not in memory gives excerpts. Each serves for as many frames as it holds.
+    """
 
     def __init__(
-        self, sample: Sample, offset: np.ndarray, scale: np.ndarray, settings: PriorSettings
+        self,
+        sample: Sample | Iterator[Sample],
+        offset: np.ndarray,
+        scale: np.ndarray,
+        settings: PriorSettings,
     ) -> None:
-        self._z = ((sample.x - offset) / scale).astype(np.float32)
+        self._samples = repeat(sample) if isinstance(sample, Sample) else sample
+        self._offset, self._scale = offset, scale
+        self._frames_left = 0
         self._noise = (noise_sd(settings) / scale).astype(np.float32)
         is_arm = np.array([name.startswith(ARM_ANGLES) for name in settings.channels])
         self._hiding_chance = settings.hide_arms_probability * is_arm
-        self._cumulative_chance = sample.chance.cumsum()
         self._settings = settings
         self._random = np.random.default_rng(settings.seed)
 
@@ -132,6 +154,12 @@ class Batches:
         return (self.draw(self._settings.batch_size) for _ in range(len(self)))
 
     def draw(self, size: int) -> Batch:
+        if self._frames_left <= 0:
+            sample = next(self._samples)
+            self._z = ((sample.x - self._offset) / self._scale).astype(np.float32)
+            self._cumulative_chance = sample.chance.cumsum()
+            self._frames_left = len(sample.x)
+        self._frames_left -= size
         rows = self._cumulative_chance[:-1].searchsorted(self._random.random(size))
         z = self._z[rows]
         z += self._noise * self._random.standard_normal(z.shape, dtype=np.float32)

@@ -1,9 +1,11 @@
 """What a prior is trained with. The defaults take seconds on one core."""
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from typing import Self
 
-from gaitprior.data.channels import CHANNEL_GROUPS, ChannelGroup
-from gaitprior.settings import Settings
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+
+from gaitprior.data.channels import CHANNEL_GROUPS, ChannelGroup, mirror_source
+from gaitprior.settings import Settings, unknown
 
 
 class Noise(Settings):
@@ -21,6 +23,8 @@ class PriorSettings(Settings):
     sees: tuple[ChannelGroup, ...] = Field(
         ("angles", "rates", "signed_forces", "pelvis", "speed"), min_length=1
     )
+    # Channels of those groups that are left out, because the recordings lack them.
+    without: tuple[str, ...] = ()
     encoder_widths: tuple[PositiveInt, ...] = Field((128, 128), min_length=1)
     decoder_widths: tuple[PositiveInt, ...] = Field((128, 128), min_length=1)
     latents: PositiveInt = 24
@@ -50,4 +54,19 @@ class PriorSettings(Settings):
 
     @property
     def channels(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for group in self.sees for name in CHANNEL_GROUPS[group]))
+        return tuple(name for name in self._seen if name not in self.without)
+
+    @property
+    def _seen(self) -> list[str]:
+        return list(dict.fromkeys(name for group in self.sees for name in CHANNEL_GROUPS[group]))
+
+    @model_validator(mode="after")
+    def _check_without(self) -> Self:
+        for name in self.without:
+            if name not in self._seen:
+                raise ValueError(f"without: {unknown('channel', name, self._seen)}")
+            if (image := mirror_source(name)[0]) not in self.without:
+                raise ValueError(f"without: {name} needs its mirror image, {image}")
+        if not self.channels:
+            raise ValueError("without: no channel is left")
+        return self

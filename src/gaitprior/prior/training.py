@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
+from itertools import repeat
 from statistics import fmean
 from typing import Any
 
@@ -18,29 +19,53 @@ from lightning.pytorch.plugins.environments import LightningEnvironment
 from threadpoolctl import threadpool_limits
 
 from gaitprior.data.corpus import RATE_HZ, Corpus
+from gaitprior.data.store import StoredCorpus
 from gaitprior.errors import InputError
 from gaitprior.prior.density import QUANTILE_LEVELS, Prior
 from gaitprior.prior.network import Autoencoder
-from gaitprior.prior.sampling import Batches, Sample, moments, split
+from gaitprior.prior.sampling import Batches, Sample, moments, require_complete, split
 from gaitprior.prior.settings import PriorSettings
+from gaitprior.prior.streaming import streams
+from gaitprior.prior.tuning import with_arms
 
 VALIDATION_FRAMES = 8192
 
 log = logging.getLogger(__name__)
 
 
-def train_prior(corpus: Corpus, settings: PriorSettings) -> tuple[Prior, pd.DataFrame]:
-    """The prior at its best epoch, and a table: epoch, step, training_loss, validation_loss."""
-    training, validation = split(corpus, settings)
-    for role, sample in (("training", training), ("validation", validation)):
-        log.info("%s: %d people, %.2f min", role, len(sample.people), sample.minutes)
-    offset, scale = moments(training, settings)
+def train_prior(
+    corpus: Corpus | StoredCorpus, settings: PriorSettings, start: Prior | None = None
+) -> tuple[Prior, pd.DataFrame]:
+    """The prior at its best epoch, and a table: epoch, step, training_loss, validation_loss.
+
+    Given a `start`, whose network and channels `settings` must describe, it fine-tunes that.
+    """
+    parts = split(corpus, settings) if isinstance(corpus, Corpus) else streams(corpus, settings)
+    for role, part in zip(("training", "validation"), parts, strict=True):
+        log.info("%s: %d people, %.2f min", role, len(part.people), part.minutes)
+    training, validation = parts
+    samples = repeat(training) if isinstance(training, Sample) else training.excerpts()
+    if not isinstance(validation, Sample):
+        validation = validation.seconds()
+    people, minutes = training.people, training.minutes
+    if start:
+        offset, scale = start.offset, start.scale
+        random = np.random.default_rng(settings.seed)
+        validation = with_arms(validation, start, np.random.default_rng(0))
+        samples = (with_arms(sample, start, random) for sample in samples)
+        people = tuple(sorted({*people, *start.trained_on, *start.validated_on}))
+        minutes += start.minutes
+    else:
+        offset, scale = moments(next(samples), settings)
+    require_complete(validation)
     # The same frames whatever the seed, so that the losses of two runs can be compared.
     fixed = settings.model_copy(update={"seed": 0})
     held_out: Any = [Batches(validation, offset, scale, fixed).draw(VALIDATION_FRAMES)]
     history = _History()
     with _reproducible(settings.seed), _quiet_lightning():
         network = Autoencoder(settings)
+        if start:
+            network.restore(start)
         lightning.Trainer(
             accelerator="cpu",
             max_epochs=settings.epochs,
@@ -49,7 +74,7 @@ def train_prior(corpus: Corpus, settings: PriorSettings) -> tuple[Prior, pd.Data
             barebones=True,  # no logs, pickled checkpoints or progress bar
         ).fit(
             network,
-            Batches(training, offset, scale, settings),
+            Batches(samples, offset, scale, settings),
             torch.utils.data.DataLoader(held_out, batch_size=None),
         )
         if not history.best_weights:
@@ -63,8 +88,8 @@ def train_prior(corpus: Corpus, settings: PriorSettings) -> tuple[Prior, pd.Data
             decoder=decoder,
             quantiles=np.empty(0),
             settings=settings,
-            trained_on=training.people,
-            minutes=training.minutes,
+            trained_on=people,
+            minutes=minutes,
         )
         quantiles = _quantiles(prior, validation.complete())
     return replace(prior, quantiles=quantiles), pd.DataFrame(history.rows)

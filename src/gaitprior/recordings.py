@@ -1,0 +1,144 @@
+"""From a laboratory's recordings to a prior of its own. See docs/recordings.md."""
+
+import logging
+import tempfile
+from collections.abc import Iterable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gaitprior import assets
+from gaitprior.data.addbiomechanics import b3d_outcomes
+from gaitprior.data.build import Outcome
+from gaitprior.data.lab_sheet import sheet_outcomes
+from gaitprior.data.settings import CorpusSettings
+from gaitprior.data.store import StoredCorpus, require_frames, store_corpus
+from gaitprior.errors import InputError
+from gaitprior.formats.table import listing
+from gaitprior.prior.density import Prior
+from gaitprior.prior.fitting import suited
+from gaitprior.prior.settings import PriorSettings
+from gaitprior.settings import unknown, validate
+from gaitprior.storage import require_folder, write_table
+
+PRIOR_FILE, CORPUS_FILE, SCORES_FILE = "prior.safetensors", "corpus.csv", "scores.csv"
+# A short, gentle schedule, which leaves much of what the prior knew.
+FINE_TUNING = {"epochs": 20, "steps_per_epoch": 25, "learning_rate": 5e-4}
+_FIXED_BY_START = ("sees", "encoder_widths", "decoder_widths", "latents")
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    recordings: str | Path,
+    out: str | Path,
+    *,
+    start: str | Path = "shipped",
+    hold_out: Sequence[str] = (),
+    files: str | Path | None = None,
+    **settings: Any,
+) -> Path:
+    """Train a prior on a sheet of trials or a folder of .b3d files, and return its file in `out`.
+
+    `start` is the prior to fine-tune: "shipped", a file, or "new" for none. The people in
+    `hold_out` are only scored. A sheet's paths are relative to `files`, or else to its folder.
+    Other keywords are the settings of docs/prior.md, and `corpus` a dict of those of docs/data.md.
+
+    >>> simulate(prior=train("trials.csv", "ours", hold_out=["ann"]))  # doctest: +SKIP
+    """
+    if not (find_spec("torch") and find_spec("lightning")):
+        raise InputError("training needs PyTorch and Lightning: pip install 'gaitprior[train]'")
+    source, out = Path(recordings), require_folder(Path(out))
+    hold_out = [hold_out] if isinstance(hold_out, str) else list(dict.fromkeys(hold_out))
+    reading = validate(CorpusSettings, settings.pop("corpus", None), source="corpus")
+    if "reference_people" not in reading.model_fields_set:
+        reading = reading.model_copy(update={"reference_people": ()})
+    base = _load_start(start)
+    chosen = _settings(base, settings)
+    if source.resolve() in [(out / name).resolve() for name in (CORPUS_FILE, SCORES_FILE)]:
+        raise InputError(f"{source}: the results would replace it; choose another folder for them")
+
+    out.mkdir(parents=True, exist_ok=True)
+    # Beside the results, as the system's folder for scratch files may be small, or in memory.
+    with tempfile.TemporaryDirectory(prefix=".corpus-", dir=out) as scratch:
+        index = Path(scratch, "corpus.safetensors")
+        report = store_corpus(_outcomes(source, files, reading), index, mirror=reading.mirror)
+        write_table(out / CORPUS_FILE, report)
+        require_frames(report, source)
+        _log_report(report, out / CORPUS_FILE)
+        corpus = StoredCorpus.load(index)
+        for person in hold_out:
+            _check_held_out(person, corpus, base, chosen.validation_people)
+        used = corpus.of({*corpus.people} - {*hold_out})
+        _train(corpus, used, suited(chosen, used, keep_arms=base is not None), base, out)
+    return out / PRIOR_FILE
+
+
+def _load_start(start: str | Path) -> Prior | None:
+    word = start.lower() if isinstance(start, str) else ""
+    return None if word == "new" else Prior.load(assets.PRIOR if word == "shipped" else Path(start))
+
+
+def _settings(base: Prior | None, given: dict[str, Any]) -> PriorSettings:
+    if base is None:
+        return validate(PriorSettings, given, source="")
+    inherited = base.settings.model_dump(exclude={"validation_people"})
+    settings = validate(PriorSettings, inherited | FINE_TUNING | given, source="")
+    for key in _FIXED_BY_START:
+        if getattr(settings, key) != getattr(base.settings, key):
+            raise InputError(f"{key}: fine-tuning cannot change it; start from 'new'")
+    if gained := {*settings.channels} - {*base.channels}:
+        raise InputError(f"without: the prior to start from has no {min(gained)}")
+    return settings
+
+
+def _outcomes(source: Path, files: str | Path | None, reading: CorpusSettings) -> Iterable[Outcome]:
+    if source.is_dir() or source.suffix.lower() == ".b3d":
+        return b3d_outcomes(source, reading)
+    return sheet_outcomes(source, Path(files or source.parent), reading)
+
+
+def _log_report(report: pd.DataFrame, path: Path) -> None:
+    kept_s, dropped_s = report["kept_s"].sum(), report["dropped_s"].sum()
+    log.info("kept %.1f s and dropped %.1f s; %s says why", kept_s, dropped_s, path)
+    lost = report[report["kept_s"] == 0]
+    reasons = lost["why_dropped"].str.replace(r" \([\d.]+ s\)", "", regex=True)
+    for reason, trials in list(lost["trial"].groupby(reasons))[:10]:
+        log.warning("nothing is kept of %s: %s", listing(list(trials)), reason)
+
+
+def _check_held_out(
+    person: str, corpus: StoredCorpus, base: Prior | None, validating: Sequence[str]
+) -> None:
+    if person not in corpus.people:
+        raise InputError(f"hold_out: {unknown('person', person, corpus.people)}")
+    if person in validating:
+        raise InputError(f"hold_out: {person} is among the validation_people too")
+    if base and person in (*base.trained_on, *base.validated_on):
+        raise InputError(f"hold_out: the prior to start from has already seen {person}")
+
+
+def _train(
+    corpus: StoredCorpus, used: StoredCorpus, settings: PriorSettings, base: Prior | None, out: Path
+) -> None:
+    # These import torch, which takes seconds, so bad input is refused before them.
+    from gaitprior.plots.style import save_figure
+    from gaitprior.plots.training import plot_losses
+    from gaitprior.prior.scores import score_people
+    from gaitprior.prior.training import train_prior
+    from gaitprior.prior.tuning import narrowed
+
+    prior, losses = train_prior(used, settings, narrowed(base, settings) if base else None)
+    held_out = [person for person in corpus.people if person not in used.people]
+    scores = [
+        score_people(each, corpus, people, prior.channels).assign(role=role, prior=name)
+        for role, people in (("validation", prior.validated_on), ("held out", held_out))
+        for name, each in (("start", base), ("trained", prior))
+        if each and people
+    ]
+    write_table(out / SCORES_FILE, pd.concat(scores))
+    write_table(out / "losses.csv", losses)
+    save_figure(plot_losses(losses), out / "losses.png")
+    prior.save(out / PRIOR_FILE)
