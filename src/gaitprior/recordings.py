@@ -53,8 +53,8 @@ def train(
     source, out = Path(recordings), require_folder(Path(out))
     hold_out = [hold_out] if isinstance(hold_out, str) else list(dict.fromkeys(hold_out))
     reading = validate(CorpusSettings, settings.pop("corpus", None), source="corpus")
-    if "reference_people" not in reading.model_fields_set:
-        reading = reading.model_copy(update={"reference_people": ()})
+    if unused := reading.model_fields_set & {"b3d_folder", "reference_people"}:
+        raise InputError(f"corpus: {min(unused)}: only the workflow takes this setting")
     base = _load_start(start)
     chosen = _settings(base, settings)
     if source.resolve() in [(out / name).resolve() for name in (CORPUS_FILE, SCORES_FILE)]:

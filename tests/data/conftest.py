@@ -1,5 +1,6 @@
 import lzma
 import shutil
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -79,6 +80,74 @@ class Lab:
     def build(self, **settings):
         chosen = CorpusSettings(**{"reference_people": (), "mirror": False} | settings)
         return build_corpus(self.sheet, self.folder, chosen)
+
+
+def _varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+
+
+def _message(*fields):
+    """Protocol buffers' wire format, written without the reader's schema."""
+    content = b""
+    for number, value in fields:
+        if isinstance(value, float):
+            content += _varint(number << 3 | 1) + struct.pack("<d", value)
+        elif isinstance(value, int):
+            content += _varint(number << 3) + _varint(value)
+        else:
+            raw = value.encode() if isinstance(value, str) else bytes(value)
+            content += _varint(number << 3 | 2) + _varint(len(raw)) + raw
+    return content
+
+
+def _write_b3d(path, *trials, age=0, version=4):
+    """Each trial is a dict of `angles` and `forces`, as `Lab.record` gives them, and options.
+
+    Only its last pass holds them; earlier ones hold zeros.
+    """
+    names = list(trials[0]["angles"])
+    listed = "".join(f'<Coordinate name="{n}"/>' for n in (names[0], "knee_r_beta", *names[1:]))
+    sensor, headers, frames = _message((2, bytes(24))), [], []
+    for number, trial in enumerate(trials):
+        angles, passes = trial["angles"], trial.get("passes", (0, 2, 1))
+        positions = np.where(angles.columns.str.match("pelvis_t.$"), angles, np.radians(angles))
+        centres = trial.get("centres", np.zeros((len(angles), 0)))
+        for row in zip(positions, trial["forces"].to_numpy(), centres, strict=True):
+            last, early = (
+                _message(*zip((1, 8, 16), (scale * part for part in row), strict=True))
+                for scale in (1, 0)
+            )
+            frames.append(sensor + early * (len(passes) - 1) + last)
+        missing = [5 * (row in trial.get("missing", ())) for row in range(len(angles))]
+        observed = [name not in trial.get("unobserved", ()) for name in names]
+        own = [(5, _message((1, kind), (2, observed))) for kind in passes]
+        headers.append(_message((1, f"t{number}"), (2, missing), (3, len(angles)), (4, 0.01), *own))
+    header = _message(
+        *((1, len(names)), (3, len(sensor)), (4, len(last)), (10, version)),
+        (5, _message((2, f"<Model><A::B/>{listed}</Model>"))),
+        *((6, "calcn_r"), (6, "calcn_l"), (15, MASS_KG), (16, age)),
+        *((9, trial) for trial in headers),
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(struct.pack("<q", len(header)) + header + b"".join(frames))
+    return path
+
+
+@pytest.fixture(scope="session")
+def write_b3d():
+    return _write_b3d
+
+
+@pytest.fixture(scope="session")
+def overground():
+    """`Lab.record`, under way at 1.2 m/s, as a dict."""
+
+    def record(duty=0.6):
+        angles, forces = Lab(Path()).record(duty)
+        place = {"pelvis_tx": 1.2 * angles.index, "pelvis_ty": 0.9, "pelvis_tz": 0.0}
+        return {"angles": angles.assign(**place), "forces": forces}
+
+    return record
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 from gaitprior.data.settings import CorpusSettings
-from gaitprior.data.trials import read_trials
+from gaitprior.data.trials import Entry, read_rows, read_trials
 from gaitprior.errors import InputError
 
 HEADER = "dataset,person,gait,speed_mps,mass_from_grf_kg,angle_file,knee_flexion_sign,valid_s,mask"
@@ -17,6 +17,9 @@ SHEET = f"{HEADER}\n{ROW}\n"
         SHEET.replace(",", "\t").encode("utf-16"),
         SHEET.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
         f"{HEADER.upper()},\n,,,\n{ROW.replace(',', ' , ')},\n\n".encode(),
+        f"sep=;\nOur trials; spring\n\n{SHEET.replace(',', ';').replace('2.5', '2,5')}".encode(),
+        SHEET.replace("1.2", '"1,2"').replace("lab/a", "lab\\a").replace("walk", "Walk").encode(),
+        SHEET.replace("speed_mps", "Speed (m/s)").replace("-1", "−1").encode(),
     ],
 )
 def test_the_sheet_is_read_as_spreadsheets_save_it(tmp_path, content):
@@ -24,12 +27,25 @@ def test_the_sheet_is_read_as_spreadsheets_save_it(tmp_path, content):
     (trial,) = read_trials(tmp_path / "trials.csv")
     assert (trial.person, trial.name, trial.files) == ("lab/zoë", "lab/a", ["lab/a.mot"])
     assert (trial.valid_s, trial.mask) == ((0, 2.5), ("pro_sup_r", "pro_sup_l"))
+    assert (trial.gait, trial.speed_mps, trial.knee_flexion_sign) == ("walk", 1.2, -1)
+
+
+def test_a_name_in_another_letter_case_is_the_same_person(tmp_path):
+    (tmp_path / "trials.csv").write_text("Subject,Angle file\nAnn,a.mot\nANN,b.mot\n")
+    assert [row.person for row in read_rows(tmp_path / "trials.csv", Entry).values()] == ["Ann"] * 2
+
+
+def test_one_name_for_both_feet_points_to_its_repeat(tmp_path):
+    (tmp_path / "trials.csv").write_text("person,angle_file,right_force,left_force\na,a.mot,v,v\n")
+    with pytest.raises(InputError, match=r"line 2: v is given for both feet; .* is v_2"):
+        read_rows(tmp_path / "trials.csv", Entry)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         (",mask", ",masks", "line 1: unknown column 'masks'; did you mean 'mask'"),
+        (",mask", ",", "line 2: 'pro_sup_r pro_sup_l' is in a column that has no name"),
         (",mask", ",gait", "line 1: the column 'gait' is given twice"),
         (ROW, "", "line 1: no trials follow"),
         (",pro_sup_r pro_sup_l", "", "line 2: 8 cells for 9 columns"),

@@ -17,6 +17,7 @@ CHANGES = [
     ("decoder_widths", (8,)),
     ("latents", 3),
     ("sees", ("angles", "unsigned_forces")),
+    ("without", ("pro_sup_r", "pro_sup_l")),
     ("variance_weight", 1.0),
     ("centre_people", False),
     ("noise", Noise(speed_mps=0.5)),

@@ -133,6 +133,12 @@ def test_the_default_config_publishes_and_never_ships_bovi2011(project, empty_mi
     assert re.findall(r"references/(\w+)", packed) == ["walkers", "fukuchi2017"]
 
 
+def test_a_folder_of_b3d_files_takes_the_place_of_the_sheets_corpus(project, empty_mirror):
+    project.append("config/quick.yaml", "corpus: {b3d_folder: profiles}\n")
+    pending = project.pending(*QUICK, mirror=empty_mirror)
+    assert (pending["stream_corpus"], pending["train"], pending["preprocess"]) == (1, 1, 0)
+
+
 def test_a_bad_config_stops_snakemake_with_one_line(project):
     project.append("config/quick.yaml", "pubish: true\n")
     output = project.snakemake(*QUICK, status=2)

@@ -81,11 +81,12 @@ rule stream_corpus:
         step("{params.folder:q} {params.settings:q} {output.corpus} {output.table}")
 
 
+NEEDS_SHEET = "this needs the sheet's corpus, so leave out corpus.b3d_folder"
 # Both write corpus.csv, which must describe what the priors are trained on.
 if study.corpus.b3d_folder:
     CORPUS = rules.stream_corpus.output.corpus
     if study.extras:
-        refuse("extras: they cut down the sheet's corpus, so leave out corpus.b3d_folder")
+        refuse(f"extras: {NEEDS_SHEET}")
 
     ruleorder: stream_corpus > preprocess
 

@@ -37,7 +37,7 @@ rule plot_losses:
 
 rule prior_sizes:
     input:
-        rules.preprocess.output.corpus,
+        lambda _: refuse(f"prior_sizes: {NEEDS_SHEET}") if study.corpus.b3d_folder else CORPUS,
     output:
         f"{OUT}/prior_sizes.csv",
     params:

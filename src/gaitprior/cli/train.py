@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gaitprior.errors import InputError
-from gaitprior.settings import read_yaml
+from gaitprior.prior.settings import PriorSettings
+from gaitprior.settings import read_yaml, validate
 
 
 def train(
@@ -33,8 +33,8 @@ def train(
     from gaitprior import recordings as own
 
     given = {str(key): value for key, value in read_yaml(settings).items()} if settings else {}
-    if taken := given.keys() & {"recordings", "out", "start", "hold_out", "files"}:
-        raise InputError(f"{settings}: {min(taken)}: give this on the command line")
+    # Checked here too, so that a message names the file.
+    validate(PriorSettings, {k: v for k, v in given.items() if k != "corpus"}, source=str(settings))
     prior = own.train(recordings, out, start=start, hold_out=hold_out or (), files=files, **given)
     scores = pd.read_csv(out / own.SCORES_FILE).drop(columns=["person", "channels"])
     print("How well people who were not trained on are reconstructed (lower is better):")

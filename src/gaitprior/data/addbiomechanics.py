@@ -82,7 +82,7 @@ def _pieces(file: B3dFile, entry: Entry, settings: CorpusSettings) -> Iterator[O
     if not MASS_RANGE_KG[0] < mass_kg < MASS_RANGE_KG[1]:
         raise InputError(f"{file.path}: header: a mass of {mass_kg:g} kg")
     for number, trial in enumerate(file.header.trials):
-        count = min(math.ceil(round(trial.frames * trial.step_s / MAX_PIECE_S, 6)), trial.frames)
+        count = math.ceil(round(trial.frames * min(trial.step_s / MAX_PIECE_S, 1), 6))
         for start, stop in pairwise(np.linspace(0, trial.frames, count + 1, dtype=int).tolist()):
             span_s = start * trial.step_s, stop * trial.step_s
             piece = entry.model_copy(update={"valid_s": span_s, "mass_from_grf_kg": mass_kg})
@@ -117,10 +117,10 @@ def _outcome(entry: Entry, frames: Frames, settings: CorpusSettings) -> Outcome:
             for axis in "xyz"
         }
     )
-    known = np.isfinite(newtons).all(axis=1)
+    known = np.isfinite(newtons.to_numpy()).all(axis=1)
     cells = {
         "speed_mps": speed_mps,
-        "gait": gait_of(speed_mps, newtons.loc[known, ["r_y", "l_y"]]),
+        "gait": gait_of(speed_mps, newtons[known][["r_y", "l_y"]]),
         "knee_flexion_sign": knee_flexion_sign(checked[KNEES]),
         "force_file": entry.angle_file,
         "right_force": ("r_",),
@@ -135,7 +135,7 @@ def _outcome(entry: Entry, frames: Frames, settings: CorpusSettings) -> Outcome:
     forces = bridged if known.any() else None
     recording = make_recording(trial, angles, forces, Path(), settings, heading_deg)
     if forces is not None:
-        gaps = np.interp(recording.forces.index, known.index, ~known) > 0
+        gaps = np.interp(recording.forces.index, newtons.index, ~known) > 0
         smooth = recording.forces.copy()
         smooth[maximum_filter1d(gaps, 2 * FAULT_MARGIN_FRAMES * GRID_HZ // RATE_HZ + 1)] = np.nan
         recording = replace(recording, forces=smooth)

@@ -152,8 +152,9 @@ def read_b3d(path: Path) -> Table:
     if len(parts) > 1:
         warnings.append(f"its {len(parts)} trials are joined end to end")
     data = pd.concat(parts)
-    units = [describe(name, "coordinates")[1] for name in data]
-    return make_table(path, list(data), data.to_numpy(), units, warnings)
+    names = data.columns.tolist()
+    units = [describe(name, "coordinates")[1] for name in names]
+    return make_table(path, names, data.to_numpy(), units, warnings)
 
 
 @cache

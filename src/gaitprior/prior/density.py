@@ -20,6 +20,7 @@ LOG_VARIANCE_LIMIT = 8.0
 QUANTILE_LEVELS = (np.arange(100) + 0.5) / 100
 _LEAST_SPREAD = 1e-3  # a single second of validation gait has none
 HESSIAN_BLOCK_ROWS = 8  # keeps a block's tangents in the processor's cache
+BLOCK_ROWS = 10_000  # bounds the memory that a pass over a large sample takes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,7 +52,7 @@ class Prior:
 
         Its log-variance counts for the settings' `variance_weight`.
         """
-        return _Reconstruction(self, x).nll.mean(axis=1)
+        return np.concatenate([_Reconstruction(self, b).nll.mean(axis=1) for b in _blocks(x)])
 
     def gradient(self, x: np.ndarray) -> np.ndarray:
         """The gradient of each row's value: (n, channels)."""
@@ -59,7 +60,7 @@ class Prior:
 
     def hessian(self, x: np.ndarray) -> np.ndarray:
         """The exact Hessian of each row's value, in general indefinite: (n, channels, channels)."""
-        blocks = np.split(x, range(HESSIAN_BLOCK_ROWS, len(x), HESSIAN_BLOCK_ROWS))
+        blocks = _blocks(x, HESSIAN_BLOCK_ROWS)
         hessian = np.concatenate([_Reconstruction(self, block).hessian() for block in blocks])
         hessian /= len(self.channels) * np.outer(self.scale, self.scale)
         return hessian
@@ -67,8 +68,9 @@ class Prior:
     def reconstruct(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The decoded mean and SD of each channel, in its unit. NaN in `x` is an unknown value."""
         blanked = np.where(np.isnan(x), self.offset, x)
-        decoded = _Reconstruction(self, blanked)
-        return blanked - decoded.r * self.scale, self.scale / np.sqrt(decoded.precision)
+        decoded = (_Reconstruction(self, block) for block in _blocks(blanked))
+        r, precision = np.hstack([(each.r, each.precision) for each in decoded])
+        return blanked - r * self.scale, self.scale / np.sqrt(precision)
 
     def surprise(self, value: float) -> float:
         """How far a mean value lies above that of validation gait, in interquartile ranges."""
@@ -134,6 +136,10 @@ def require_disjoint(prior_people: Iterable[str], scored_people: Iterable[str]) 
         raise InputError(
             f"the prior was trained or selected on {', '.join(seen)}; score it against other people"
         )
+
+
+def _blocks(x: np.ndarray, rows: int = BLOCK_ROWS) -> list[np.ndarray]:
+    return np.split(x, range(rows, len(x), rows))
 
 
 class _Meta(Settings):

@@ -42,6 +42,6 @@ def _absent_channels(
 
 def _lacking(corpus: StoredCorpus, people: Collection[str], settings: PriorSettings) -> set[str]:
     counts = corpus.of(people).counts.sum()
-    known = {"speed_mps": 1.0} | counts.where(counts > 0).to_dict()
+    known = {"speed_mps": 1.0, **counts.where(counts > 0)}
     values = pd.Series(prior_channels(settings.channels, known), settings.channels)
     return set(values.index[values.isna()])

@@ -44,9 +44,9 @@ class Stream:
         while True:
             yield self._draw(EXCERPT_FRAMES, 1, random)
 
-    def seconds(self, frames: int = EXCERPT_FRAMES) -> Sample:
+    def seconds(self, frames: int | None = None) -> Sample:
         """Stretches of a second, each as a trial of its own, and the same whatever the seed."""
-        return self._draw(frames // RATE_HZ, RATE_HZ, np.random.default_rng(0))
+        return self._draw((frames or EXCERPT_FRAMES) // RATE_HZ, RATE_HZ, np.random.default_rng(0))
 
     def _draw(self, count: int, longest: int, random: np.random.Generator) -> Sample:
         trials = self.corpus.trials

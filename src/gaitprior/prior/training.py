@@ -41,9 +41,9 @@ def train_prior(
     Given a `start`, whose network and channels `settings` must describe, it fine-tunes that.
     """
     parts = split(corpus, settings) if isinstance(corpus, Corpus) else streams(corpus, settings)
-    for role, part in zip(("training", "validation"), parts, strict=True):
-        log.info("%s: %d people, %.2f min", role, len(part.people), part.minutes)
     training, validation = parts
+    for role, part in (("training", training), ("validation", validation)):
+        log.info("%s: %d people, %.2f min", role, len(part.people), part.minutes)
     samples = repeat(training) if isinstance(training, Sample) else training.excerpts()
     if not isinstance(validation, Sample):
         validation = validation.seconds()

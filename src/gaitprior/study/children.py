@@ -28,7 +28,7 @@ def own_stride(loaded: Loaded) -> Reference:
     """A child's cycle. A trial lacks one double support, so each leg fills the other's gap."""
     trial = loaded.trial
     signals = screen(trial, loaded.recording).signals
-    signals = signals.assign(**np.degrees(signals.filter(regex="flexion_.$|ankle_angle_.$")))
+    signals = signals.assign(**signals.filter(regex="(flexion|ankle_angle)_.$").apply(np.degrees))
     right, left = (side[list(SCORED_CHANNELS)] for side in (signals, mirror(signals)))
     step_s = _step_s(right[list(SCORED_ANGLES)], left[list(SCORED_ANGLES)])
     legs = right, left.set_axis(left.index - step_s)
