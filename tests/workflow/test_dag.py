@@ -135,8 +135,9 @@ def test_the_default_config_publishes_and_never_ships_bovi2011(project, empty_mi
 
 def test_a_folder_of_b3d_files_takes_the_place_of_the_sheets_corpus(project, empty_mirror):
     project.append("config/quick.yaml", "corpus: {b3d_folder: profiles}\n")
-    pending = project.pending(*QUICK, mirror=empty_mirror)
-    assert (pending["stream_corpus"], pending["train"], pending["preprocess"]) == (1, 1, 0)
+    plan = project.snakemake("--dry-run", "--printshellcmds", *QUICK, mirror=empty_mirror)
+    assert re.search(r"rule preprocess:\n.+\n +output: .*corpus\.frames", plan)
+    assert re.search(r"gaitprior\.study train .+ --stored", plan)
 
 
 def test_a_bad_config_stops_snakemake_with_one_line(project):

@@ -4,6 +4,13 @@ import hashlib
 
 from gaitprior.data.addbiomechanics import b3d_files
 
+B3D = study.corpus.b3d_folder
+# Under one name, Snakemake would take the sheet's corpus for the folder's.
+CORPUS = f"{OUT}/data/b3d_corpus" if B3D else f"{OUT}/data/corpus"
+NEEDS_SHEET = "this needs the sheet's corpus, so leave out corpus.b3d_folder"
+if B3D and study.extras:
+    refuse(f"extras: {NEEDS_SHEET}")
+
 
 rule fetch:
     """The output is a receipt: Snakemake would delete the files themselves before a rerun."""
@@ -36,15 +43,25 @@ rule import_model:
         step("{RAW}/{MODEL_FILE} {output}")
 
 
+def b3d_listing(_):
+    """The files are no inputs, as there are thousands. A change of their list reruns the rule."""
+    if not B3D.is_dir():
+        refuse(f"corpus.b3d_folder: {B3D}: no such folder")
+    listing = [(str(path), path.stat().st_size) for path in b3d_files(B3D)]
+    return hashlib.sha256(repr(listing).encode()).hexdigest()
+
+
 rule preprocess:
     input:
-        f"{RAW}/corpus.sha256",
+        [] if B3D else f"{RAW}/corpus.sha256",
         trials=TRIALS,
     output:
-        corpus=f"{OUT}/data/corpus.safetensors",
+        [f"{CORPUS}.frames"] if B3D else [],
+        corpus=f"{CORPUS}.safetensors",
         table=f"{OUT}/corpus.csv",
     params:
         settings=study.corpus.model_dump_json(),
+        b3d_files=b3d_listing if B3D else "",
         code=code_of("preprocess"),
     log:
         f"{LOGS}/preprocess.log",
@@ -52,48 +69,6 @@ rule preprocess:
         f"{BENCHMARKS}/preprocess.tsv"
     shell:
         step("{input.trials} {RAW} {params.settings:q} {output.corpus} {output.table}")
-
-
-def b3d_listing(_):
-    """The files are no inputs, as there are thousands. A change of this list reruns the rule."""
-    folder = study.corpus.b3d_folder
-    if not folder.is_dir():
-        refuse(f"corpus.b3d_folder: {folder}: no such folder")
-    listing = sorted((str(path), path.stat().st_size) for path in b3d_files(folder))
-    return hashlib.sha256(repr(listing).encode()).hexdigest()
-
-
-rule stream_corpus:
-    output:
-        corpus=f"{OUT}/data/b3d/corpus.safetensors",
-        frames=f"{OUT}/data/b3d/corpus.frames",
-        table=f"{OUT}/corpus.csv",
-    params:
-        folder=str(study.corpus.b3d_folder),
-        files=b3d_listing,
-        settings=study.corpus.model_dump_json(),
-        code=code_of("stream_corpus"),
-    log:
-        f"{LOGS}/stream_corpus.log",
-    benchmark:
-        f"{BENCHMARKS}/stream_corpus.tsv"
-    shell:
-        step("{params.folder:q} {params.settings:q} {output.corpus} {output.table}")
-
-
-NEEDS_SHEET = "this needs the sheet's corpus, so leave out corpus.b3d_folder"
-# Both write corpus.csv, which must describe what the priors are trained on.
-if study.corpus.b3d_folder:
-    CORPUS = rules.stream_corpus.output.corpus
-    if study.extras:
-        refuse(f"extras: {NEEDS_SHEET}")
-
-    ruleorder: stream_corpus > preprocess
-
-else:
-    CORPUS = rules.preprocess.output.corpus
-
-    ruleorder: preprocess > stream_corpus
 
 
 rule references:

@@ -3,13 +3,13 @@
 
 rule train:
     input:
-        CORPUS,
+        rules.preprocess.output.corpus,
     output:
         prior=f"{OUT}/priors/{{method}}.safetensors",
         losses=f"{OUT}/priors/{{method}}.csv",
     params:
         settings=lambda wildcards: study.methods[wildcards.method].prior.model_dump_json(),
-        stored=["--stored"] if study.corpus.b3d_folder else [],
+        stored=["--stored"] if B3D else [],
         code=code_of("train"),
     log:
         f"{LOGS}/train/{{method}}.log",
@@ -37,7 +37,7 @@ rule plot_losses:
 
 rule prior_sizes:
     input:
-        lambda _: refuse(f"prior_sizes: {NEEDS_SHEET}") if study.corpus.b3d_folder else CORPUS,
+        lambda _: refuse(f"prior_sizes: {NEEDS_SHEET}") if B3D else rules.preprocess.output.corpus,
     output:
         f"{OUT}/prior_sizes.csv",
     params:
@@ -52,5 +52,4 @@ rule prior_sizes:
 
 def prior_of(solve):
     name = study.prior_name(method_of(solve))
-    can_train = HAVE_DATA or study.corpus.b3d_folder
-    return f"{OUT}/priors/{name}.safetensors" if can_train else shipped.PRIOR
+    return f"{OUT}/priors/{name}.safetensors" if HAVE_DATA or B3D else shipped.PRIOR

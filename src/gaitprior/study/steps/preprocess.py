@@ -1,13 +1,20 @@
 from pathlib import Path
 
+from gaitprior.data.addbiomechanics import b3d_outcomes
 from gaitprior.data.build import build_corpus
 from gaitprior.data.settings import CorpusSettings
+from gaitprior.data.store import require_frames, store_corpus
 from gaitprior.storage import write_table
 
 
 def run(trials: Path, raw: Path, settings: str, corpus: Path, table: Path) -> None:
     """Build the training corpus, and the table of what was kept and dropped."""
-    built, report = build_corpus(trials, raw, CorpusSettings.model_validate_json(settings))
-    built.save(corpus)
+    given = CorpusSettings.model_validate_json(settings)
+    if given.b3d_folder:
+        report = store_corpus(b3d_outcomes(given.b3d_folder, given), corpus, mirror=given.mirror)
+        require_frames(report, given.b3d_folder)
+    else:
+        built, report = build_corpus(trials, raw, given)
+        built.save(corpus)
     write_table(table, report)
     print(report.groupby("dataset")[["kept_s", "dropped_s"]].sum())
