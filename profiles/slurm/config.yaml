@@ -17,10 +17,13 @@ default-resources:
 set-resources:
   train: &training {mem_mb: 3000 * attempt, runtime: 30 * attempt}
   train_reduced: *training
+  train_children: *training
+  preprocess: {mem_mb: 2000 * attempt, runtime: 240 * attempt}
   prior_sizes: {mem_mb: 3000 * attempt, runtime: 120 * attempt}
 
   solve: &solving {mem_mb: 1500 * attempt, runtime: 60 * attempt}
   solve_extra: *solving
+  solve_child: *solving
 
   # These read every solution of the sweep or of an experiment, at 1 MB each.
   speeds: &reading {mem_mb: 6000 * attempt, runtime: 60 * attempt}

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gaitprior.errors import InputError as InputError
     from gaitprior.formats.read import inspect as inspect
     from gaitprior.ocp.solution import Solution as Solution
+    from gaitprior.recordings import train as train
     from gaitprior.results import export as export
     from gaitprior.scenario import Scenario as Scenario
     from gaitprior.simulation import simulate as simulate
@@ -28,6 +29,7 @@ _MODULES = {
     "inspect": "formats.read",
     "simulate": "simulation",
     "summarise": "analysis.summary",
+    "train": "recordings",
 }
 __all__ = list(_MODULES)
 

@@ -13,6 +13,7 @@ import typer
 
 import gaitprior
 from gaitprior.cli.text import describe_file, describe_gait, describe_model
+from gaitprior.cli.train import train
 from gaitprior.errors import InputError
 from gaitprior.storage import require_file, require_folder, write_text
 
@@ -78,7 +79,7 @@ def inspect(
     file: Annotated[Path, typer.Argument(metavar="FILE")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Say what is read from a .mot, .sto, .trc or .c3d file, in SI units."""
+    """Say what is read from a .mot, .sto, .trc, .c3d or .b3d file, in SI units."""
     found = gaitprior.inspect(file)
     print(json.dumps(found, indent=2) if as_json else describe_file(found))
 
@@ -97,6 +98,9 @@ def import_model(
     model = gaitprior.import_model(osim)
     model.save(out)
     print(describe_model(model), f"The model is in {out}", sep="\n")
+
+
+app.command()(train)
 
 
 def main(command: typer.Typer = app) -> None:

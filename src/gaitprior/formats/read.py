@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from gaitprior.errors import InputError
+from gaitprior.formats.b3d import read_b3d
 from gaitprior.formats.c3d import read_c3d
 from gaitprior.formats.mot import read_mot
 from gaitprior.formats.table import Table
@@ -11,10 +12,11 @@ from gaitprior.formats.trc import read_trc
 from gaitprior.storage import require_file
 
 READERS = {".mot": read_mot, ".sto": read_mot, ".trc": read_trc, ".c3d": read_c3d}
+READERS[".b3d"] = read_b3d
 
 
 def read_table(path: str | Path) -> Table:
-    """Read a .mot, .sto, .trc or .c3d file into SI units."""
+    """Read a .mot, .sto, .trc, .c3d or .b3d file into SI units."""
     path = Path(path)
     require_file(path)
     reader = READERS.get(path.suffix.lower())

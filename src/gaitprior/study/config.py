@@ -21,7 +21,7 @@ _OTHER_FOLDERS = ("published", "raw", "verify")
 _OTHER_RESULTS = (
     *("corpus", "speed", "speeds", "transition", "kinetics"),
     *("realism", "realism_sealed", "claims", "claims_extras", "targets", "prior_weight"),
-    *("prior_sizes", "withheld", "data_amount", "cohort", "cohort_w2"),
+    *("prior_sizes", "withheld", "data_amount", "cohort", "cohort_w2", "children"),
     *("headline", "curves", "posture", "trends", "errors", "poses"),
 )
 

@@ -21,6 +21,8 @@ def run(
     settings = CorpusSettings.model_validate_json(corpus_settings)
     people = Prior.load(prior).trained_on
     kept = [t for t in read_trials(trials) if not reason_to_skip(t, settings)]
+    if settings.b3d_folder:  # the prior saw none of the sheet's people
+        people = tuple(trial.person for trial in kept)
     predicted, tables = [], []
     for gait, speeds_mps in SCORED_SPEEDS_MPS.items():
         own = [trial for trial in kept if trial.gait == gait and trial.person in people]
