@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gaitprior.formats.read import inspect as inspect
     from gaitprior.ocp.solution import Solution as Solution
     from gaitprior.reconstruction import reconstruct as reconstruct
+    from gaitprior.recordings import train as train
     from gaitprior.resizing import scale_model as scale_model
     from gaitprior.results import export as export
     from gaitprior.scenario import Scenario as Scenario
@@ -34,6 +35,7 @@ _MODULES = {
     "scale_model": "resizing",
     "simulate": "simulation",
     "summarise": "analysis.summary",
+    "train": "recordings",
 }
 __all__ = list(_MODULES)
 

@@ -9,6 +9,7 @@ rule train:
         losses=f"{OUT}/priors/{{method}}.csv",
     params:
         settings=lambda wildcards: study.methods[wildcards.method].prior.model_dump_json(),
+        stored=["--stored"] if B3D else [],
         code=code_of("train"),
     log:
         f"{LOGS}/train/{{method}}.log",
@@ -16,7 +17,7 @@ rule train:
         f"{BENCHMARKS}/train/{{method}}.tsv"
     priority: URGENT
     shell:
-        step("{input} {params.settings:q} {output.prior} {output.losses}")
+        step("{input} {params.settings:q} {output.prior} {output.losses} {params.stored}")
 
 
 rule plot_losses:
@@ -36,7 +37,7 @@ rule plot_losses:
 
 rule prior_sizes:
     input:
-        rules.preprocess.output.corpus,
+        lambda _: refuse(f"prior_sizes: {NEEDS_SHEET}") if B3D else rules.preprocess.output.corpus,
     output:
         f"{OUT}/prior_sizes.csv",
     params:
@@ -51,4 +52,4 @@ rule prior_sizes:
 
 def prior_of(solve):
     name = study.prior_name(method_of(solve))
-    return f"{OUT}/priors/{name}.safetensors" if HAVE_DATA else shipped.PRIOR
+    return f"{OUT}/priors/{name}.safetensors" if HAVE_DATA or B3D else shipped.PRIOR

@@ -14,12 +14,8 @@ import typer
 import gaitprior
 from gaitprior.cli.import_model import import_model
 from gaitprior.cli.reconstruct import reconstruct
-from gaitprior.cli.text import (
-    BAD_INPUT,
-    NOT_CONVERGED,
-    describe_file,
-    describe_gait,
-)
+from gaitprior.cli.text import BAD_INPUT, NOT_CONVERGED, describe_file, describe_gait
+from gaitprior.cli.train import train
 from gaitprior.errors import InputError
 from gaitprior.storage import require_folder, write_text
 
@@ -56,9 +52,6 @@ def simulate(
         raise typer.Exit(NOT_CONVERGED)
 
 
-app.command()(reconstruct)
-
-
 @app.command()
 def view(
     runs: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders of results.")],
@@ -86,12 +79,13 @@ def inspect(
     file: Annotated[Path, typer.Argument(metavar="FILE")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Say what is read from a .mot, .sto, .trc or .c3d file, in SI units."""
+    """Say what is read from a .mot, .sto, .trc, .c3d or .b3d file, in SI units."""
     found = gaitprior.inspect(file)
     print(json.dumps(found, indent=2) if as_json else describe_file(found))
 
 
-app.command()(import_model)
+for command in reconstruct, import_model, train:
+    app.command()(command)
 
 
 def main(command: typer.Typer = app) -> None:

@@ -22,8 +22,8 @@ _OTHER_FOLDERS = ("published", "raw", "verify")
 _OTHER_RESULTS = (
     *("corpus", "speed", "speeds", "transition", "kinetics"),
     *("realism", "realism_sealed", "claims", "claims_extras", "targets", "prior_weight"),
-    *("prior_sizes", "withheld", "data_amount", "cohort", "cohort_w2"),
     *("reconstruction", "reconstruction_weights", "residuals", "estimated_forces", "unlike_gait"),
+    *("prior_sizes", "withheld", "data_amount", "cohort", "cohort_w2", "children", "models"),
     *("headline", "curves", "posture", "trends", "errors", "poses"),
 )
 
