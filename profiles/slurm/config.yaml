@@ -24,6 +24,8 @@ set-resources:
   solve: &solving {mem_mb: 1500 * attempt, runtime: 60 * attempt}
   solve_extra: *solving
   solve_child: *solving
+  try_weights: *solving
+  reconstruct: *solving
 
   # These read every solution of the sweep or of an experiment, at 1 MB each.
   speeds: &reading {mem_mb: 6000 * attempt, runtime: 60 * attempt}

@@ -116,7 +116,8 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, str]:
         return opened + 1, "a bracket or quote that opens here is not closed"
     if "escape" in problem:
         return at + 1, "a backslash in double quotes; use single quotes"
-    return at + 1, " ".join(filter(None, (problem.startswith("but") and error.context, problem)))
+    context = error.context if problem.startswith("but") else None
+    return at + 1, " ".join(filter(None, (context, problem)))
 
 
 def _problem(node: yaml.Node, cause: str) -> yaml.MarkedYAMLError:

@@ -113,7 +113,7 @@ def trunk_lean_deg(model: Model, positions: pd.DataFrame) -> float:
 
 def force_accuracy(own_bw: pd.DataFrame, true_bw: pd.DataFrame) -> dict[str, float]:
     """Over both feet, wherever the true force is known."""
-    scores = {}
+    scores: dict[str, float] = {}
     for axis, name in zip("xyz", ("fore_aft", "vertical", "lateral"), strict=True):
         own, true = (t.filter(like=f"grf_{axis}_").melt()["value"] for t in (own_bw, true_bw))
         own, true = own[true.notna()], true.dropna()

@@ -25,7 +25,7 @@ class Replay:
         values, parts = positions[list(model.coordinate)].to_numpy(), []
         for _ in Motion._fields:
             parts.append(dict(zip(model.coordinate, map(self.series, values.T), strict=True)))
-            values = np.gradient(values, self._index, axis=0)
+            values = np.asarray(np.gradient(values, self._index, axis=0))
         self.skeleton = Skeleton(model, Motion(*parts))
 
     def series(self, values: np.ndarray) -> ca.SX:

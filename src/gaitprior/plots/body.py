@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import casadi as ca
 import numpy as np
 import pandas as pd
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from gaitprior.analysis.size import leg_length_m
+from gaitprior.body import points
 from gaitprior.body.model import Model, Vector, stem
-from gaitprior.body.skeleton import Motion, Skeleton
 from gaitprior.data.channels import SIDES
 
 # From the right, a little ahead and above. Its rows point right, up and towards the viewer.
@@ -83,15 +82,11 @@ def outlines(model: Model, positions: pd.DataFrame) -> list[list[Outline]]:
 
 def locate(model: Model, parts: Sequence[Part], positions: pd.DataFrame) -> list[list[np.ndarray]]:
     """For each row of coordinates and each part, the centres of its balls in the world."""
-    symbols = ca.SX.sym("q", positions.shape[1])
-    rest = dict.fromkeys(positions.columns, 0)
-    motion = Motion(dict(zip(positions.columns, ca.vertsplit(symbols), strict=True)), rest, rest)
-    frames = Skeleton(model, motion).frames
-    balls = [ball for part in parts for ball in part.balls]
-    centres = ca.horzcat(*(frames[ball.segment].point_m(ca.DM(ball.centre_m)) for ball in balls))
-    evaluate = ca.Function("locate", [symbols], [centres.T])
+    balls = [(ball.segment, ball.centre_m) for part in parts for ball in part.balls]
     ends = np.cumsum([len(part.balls) for part in parts])
-    return [np.split(evaluate(row).full(), ends)[:-1] for row in positions.to_numpy()]
+    return [
+        np.split(centres_m, ends)[:-1] for centres_m in points.points_m(model, positions, balls)
+    ]
 
 
 def flesh(model: Model, *, lean: bool = False) -> list[Part]:

@@ -39,7 +39,7 @@ def read_plates(path: Path, turn: np.ndarray, span_s: tuple[float, float]) -> Pl
     """What a .c3d, .mot or .sto file has of a span, in the axes that `turn` gives the markers."""
     table = (read_force_plates if path.suffix.lower() == ".c3d" else read_table)(path)
     whole = table.data.set_index("time")
-    data = whole.loc[span_s[0] - _MARGIN_S : span_s[1] + _MARGIN_S]  # type: ignore[misc]
+    data = whole.loc[span_s[0] - _MARGIN_S : span_s[1] + _MARGIN_S]
     forces = [name for name, unit in table.units.items() if unit == "N"]
     centres = [n for n, u in table.units.items() if u == "m" and re.search("force|cop", n, re.I)]
     if not forces or len(forces) % 3:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Label = Literal["solved again", "recomputed", "needs a download"]
+Label = Literal["solved again", "recomputed", "needs a download", "not archived"]
 
 
 class Check(NamedTuple):

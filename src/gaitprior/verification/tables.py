@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from gaitprior.analysis.claims.markers import CLAIMS as MARKER_CLAIMS
 from gaitprior.storage import write_text
 from gaitprior.study.config import Study
 from gaitprior.study.solves import Solves, method_of
@@ -140,7 +141,10 @@ class Tables:
         for key in common:
             subject = "claim {}, {}".format(*key)
             found = list(row_differences(helped[key], theirs[key]))
-            if alone[key] == helped[key]:
+            if int(key[0]) in MARKER_CLAIMS and alone[key]["verdict"] != "not run":
+                detail = _first(found) or "it follows from reconstruction.csv"
+                yield Check(subject, "not archived", False if found else None, detail)
+            elif alone[key] == helped[key]:
                 yield Check(
                     subject, "recomputed", not found, _first(found) or alone[key]["verdict"]
                 )
@@ -154,6 +158,8 @@ class Tables:
             methods.append(f"{method}={archive.save_prior(solve, self.scratch / method)}")
         questions = {name: self.study.experiments[name].question for name in self.study.evidence()}
         tables = [f"{question}={folder / name}.csv" for name, question in questions.items()]
+        if (markers := self.published / "reconstruction.csv").is_file():
+            tables.append(f"markers={markers}")
         claims.run(folder / "claims.csv", *_sweep_tables(folder), methods, tables)
         return read(folder, "claims")
 

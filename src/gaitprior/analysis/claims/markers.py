@@ -33,7 +33,7 @@ def _converged(solves: pd.DataFrame) -> pd.Series:
 
 def _sparse(evidence: Experiments) -> Finding:
     solves = _solves(evidence, "leg", "distal")
-    changes = {name: _change(own) for name, own in solves.groupby("markers", sort=False)}
+    changes = {str(name): _change(own) for name, own in solves.groupby("markers", sort=False)}
     ratios = pd.Series([ratio for _, ratio in changes.values()])
     return Finding(
         "MPJPE " + ", ".join(f"{words} ({name} set)" for name, (words, _) in changes.items()),

@@ -76,19 +76,15 @@ def inverse_dynamics_row(raw: Path, name: str, model: Model) -> dict[str, Any]:
     """The usual pipeline, at the recording's own rate. It takes the forces as they are."""
     trial = nitschke2023.load_trial(raw, name)
     start_s, end_s = trial.span_s
-    seen_m = trial.markers_m.loc[start_s - _MARGIN_S : end_s + _MARGIN_S]  # type: ignore[misc]
+    seen_m = trial.markers_m.loc[start_s - _MARGIN_S : end_s + _MARGIN_S]
     positions = smooth_angles(inverse_kinematics(model, Measurements(seen_m)), CUTOFF_HZ)
     forces_n = model.weight_n * trial.forces_bw.dropna()
-    moments_nm = np.cross(
-        *(t.loc[forces_n.index].to_numpy().reshape(-1, 3) for t in (trial.centres_m, forces_n))
-    )
-    loads = forces_n.join(
-        pd.DataFrame(
-            moments_nm.reshape(forces_n.shape), forces_n.index, forces_n.columns
-        ).add_prefix("moment_")
-    )
+    by_foot_n = forces_n.to_numpy().reshape(-1, 3)
+    centres_m = trial.centres_m.loc[forces_n.index].to_numpy().reshape(-1, 3)
+    moments_nm = np.cross(centres_m, by_foot_n).reshape(forces_n.shape)
+    loads = forces_n.join(pd.DataFrame(moments_nm, forces_n.index, "moment_" + forces_n.columns))
     generalised = residuals(model, positions, smooth_angles(loads, CUTOFF_HZ))
-    seen_m = seen_m.loc[start_s:end_s]  # type: ignore[misc]
+    seen_m = seen_m.loc[start_s:end_s]
     errors_mm = marker_errors_mm(model, interpolated(positions, seen_m.index.to_numpy()), seen_m)
     return {
         **_residual_columns(model, generalised),

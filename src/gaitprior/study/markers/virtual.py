@@ -37,7 +37,7 @@ def read_positions(path: Path, knee_flexion_sign: int, model: Model) -> pd.DataF
     turns = {
         m.coordinate: "XYZ"[np.argmax(m.axis)]
         for m in model.segments[0].joint
-        if m.kind == "rotation"
+        if m.coordinate and m.kind == "rotation"
     }
     pelvis = Rotation.from_euler("ZXY", angles[list(PELVIS_ANGLES)].to_numpy(copy=True))
     table[list(turns)] = pelvis.as_euler("".join(turns.values()))
