@@ -105,6 +105,10 @@ experiments:
       seed: *seeds
     finer_nodes: 100
 
+reconstruction:
+  methods: [faithful]
+  extras_method: faithful
+
 headline:
   method: faithful
   speeds_mps: [1.23, 3.53]

@@ -1,7 +1,7 @@
 """How each solve of a run went, and which of them the player holds."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -58,7 +58,9 @@ class Playlist(Mapping[str, Solution]):
         self._paths = {solve.label: solve.path for solve in solves if solve.path in kept}
 
     def __getitem__(self, label: str) -> Solution:
-        return load_either(self._paths[label])
+        solution = load_either(self._paths[label])
+        # A report is handed on, and must not carry the recording that a reconstruction tracked.
+        return replace(solution, nodes=solution.nodes.filter(regex="^(?!measured/)"))
 
     def __contains__(self, label: object) -> bool:
         return label in self._paths
