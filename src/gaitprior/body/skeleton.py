@@ -111,10 +111,13 @@ class _Link:
 
 
 class Skeleton:
-    """A model's segments at one instant of a motion."""
+    """A model's segments at one instant of a motion.
 
-    def __init__(self, model: Model, motion: Motion) -> None:
-        zero, up = ca.SX.zeros(3), ca.SX(ca.DM([0, model.gravity_mps2, 0]))
+    On a slope the axes stay with the ground, x along it and y across it, and gravity is tilted.
+    """
+
+    def __init__(self, model: Model, motion: Motion, slope_rad: ca.SX | float = 0.0) -> None:
+        zero, up = ca.SX.zeros(3), model.gravity_mps2 * levelling(slope_rad)[1, :].T
         self.model = model
         self.frames = {GROUND: Frame(ca.SX(ca.DM(np.eye(3))), zero, zero, zero, up, zero)}
         self._links = {s.name: [_Link(move, motion) for move in s.joint] for s in model.segments}
@@ -154,6 +157,12 @@ class Skeleton:
                     forces[link.move.coordinate] += share
             wrenches[segment.parent] = wrenches.get(segment.parent, NO_WRENCH).plus(wrench)
         return dict(forces)
+
+
+def levelling(slope_rad: ca.SX | float) -> ca.SX:
+    """The rotation from the axes of ground that rises along x to axes whose y is vertical."""
+    cos, sin = ca.cos(ca.SX(slope_rad)), ca.sin(ca.SX(slope_rad))
+    return ca.blockcat([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 
 def pelvis_angles(turn: ca.SX) -> dict[str, ca.SX]:

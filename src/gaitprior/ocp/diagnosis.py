@@ -32,7 +32,7 @@ def diagnose(problem: Assembled, variables: np.ndarray, nodes: pd.DataFrame) -> 
         if kind == "activation":  # resting at zero is no news
             if share := (column >= SATURATION * upper).mean():
                 saturated[muscle] = share
-        elif 0 < upper - lower < np.inf:
+        elif kind != "exoskeleton" and 0 < upper - lower < np.inf:  # a motor is meant to saturate
             for bound in lower, upper:
                 if (column - bound).abs().min() < _AT_BOUND * (upper - lower):
                     active[str(name)] = bound

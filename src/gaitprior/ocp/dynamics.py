@@ -21,8 +21,10 @@ from gaitprior.body.muscle import (
     tendon_force,
 )
 from gaitprior.body.skeleton import Skeleton, Wrench, branches, passive_moment_nm
-from gaitprior.data.channels import FORCES
+from gaitprior.data.channels import FORCES, SIDES
+from gaitprior.edits import side_of
 from gaitprior.errors import InputError
+from gaitprior.ocp.devices import device_moments_nm, load_wrenches
 from gaitprior.ocp.mesh import Mesh, Tap
 from gaitprior.ocp.node import METABOLIC_RATE, Names, Node, Trace, named
 from gaitprior.scenario import Body, Contact, Scenario
@@ -41,21 +43,30 @@ def ground_wrenches(
     node: Node, skeleton: Skeleton, contact: Contact
 ) -> list[tuple[Sphere, Wrench]]:
     """The ground's wrench at each sphere, in the frame of the sphere's segment."""
-    ground = Ground(*(node.constant(getattr(contact, name)) for name in Ground._fields))
+    grounds = {side: Ground(*map(node.constant, _ground_under(side, contact))) for side in SIDES}
     wrenches = []
     for sphere in shod(node.model.spheres, contact.toe_reach, contact.heel_drop_m):
         centre_m, frame = (
             ca.vertcat(*map(node.constant, sphere.centre_m)),
             skeleton.frames[sphere.segment],
         )
-        wrenches.append((sphere, sphere_wrench(centre_m, sphere.radius_m, frame, ground)))
+        wrench = sphere_wrench(centre_m, sphere.radius_m, frame, grounds[sphere.side])
+        wrenches.append((sphere, wrench))
     return wrenches
+
+
+def _ground_under(side: str, contact: Contact) -> Ground:
+    values = {name: getattr(contact, name) for name in Ground._fields}
+    for shoe in contact.shoes.worn(side):
+        values["stiffness_n_per_m15"] *= shoe.stiffness
+        values["damping_s_per_m"] *= shoe.damping
+    return Ground(**values)
 
 
 def skeleton_traces(model: Model, mesh: Mesh, scenario: Scenario) -> Iterator[Trace]:
     """Inverse dynamics and contact, a limb at a time, and then what drives the joints."""
     node = Node(model, mesh)
-    skeleton = Skeleton(model, node.motion)
+    skeleton = Skeleton(model, node.motion, node.constant(scenario.slope_rad))
     contacts = ground_wrenches(node, skeleton, scenario.contact)
     for limb in branches(model):
         rows: dict[Names, ca.SX] = defaultdict(float)
@@ -87,6 +98,16 @@ def skeleton_traces(model: Model, mesh: Mesh, scenario: Scenario) -> Iterator[Tr
             rows[named("balance", name)] = -moment / residual_unit(model, name)
     rows[METABOLIC_RATE] = -node.variable(METABOLIC_RATE)
     yield node.trace(rows)
+    yield from _device_traces(node, skeleton, body)
+
+
+def _device_traces(node: Node, skeleton: Skeleton, body: Body) -> Iterator[Trace]:
+    """Kernels of their own, so that a body that wears nothing pays nothing."""
+    needs = [skeleton.rnea((), [load]) for load in load_wrenches(node, skeleton, body)]
+    needs += [{name: -moment} for name, moment in device_moments_nm(node, body).items()]
+    for forces in needs:
+        units = {name: node.constant(residual_unit(node.model, name)) for name in forces}
+        yield node.trace({named("balance", name): forces[name] / units[name] for name in forces})
 
 
 class MuscleState(NamedTuple):
@@ -113,21 +134,33 @@ def muscle_states(model: Model, mesh: Mesh, scenario: Scenario) -> Iterator[Musc
 
 def muscle_properties(model: Model, body: Body) -> dict[str, Properties]:
     """By muscle, with the body's changes. Those that name the same muscle multiply."""
-    strength = {muscle.name: body.strength for muscle in model.muscles}
-    mass = dict.fromkeys(strength, body.muscle_mass)
-    for name, change in body.muscles.items():
-        if not (muscles := muscles_named(model, name)):
-            valid = {*MUSCLE_GROUPS, *map(stem, strength)} - {name}
-            raise InputError(f"body.muscles: {unknown('muscle or group', name, valid)}")
-        for muscle in muscles:
-            strength[muscle.name] *= change.strength
-            mass[muscle.name] *= change.mass or change.strength
-    return {
+    properties = {
         m.name: Properties.of(
-            m, strength=strength[m.name], mass=mass[m.name], tendon_strain=body.tendon_strain
+            m, strength=body.strength, mass=body.muscle_mass, tendon_strain=body.tendon_strain
         )
         for m in model.muscles
     }
+    for name, change in body.muscles.items():
+        for muscle in _muscles_of(model, name):
+            old = properties[muscle]
+            properties[muscle] = old._replace(
+                max_force_n=old.max_force_n * change.strength,
+                mass_kg=old.mass_kg * (change.mass or change.strength),
+                optimal_length_m=old.optimal_length_m * (change.fibre_length or 1),
+                tendon_strain=old.tendon_strain / (change.tendon_stiffness or 1),
+            )
+    return properties
+
+
+def _muscles_of(model: Model, name: str) -> list[str]:
+    """Those of a muscle's or a group's name, which may end in a side."""
+    side = side_of(name)
+    muscles = [m.name for m in muscles_named(model, stem(name.lower())) if m.name.endswith(side)]
+    if not muscles:
+        stems = {*MUSCLE_GROUPS, *(stem(muscle.name) for muscle in model.muscles)}
+        valid = {known + side for known in stems} - {name}
+        raise InputError(f"body.muscles: {unknown('muscle or group', name, valid)}")
+    return muscles
 
 
 def _muscle_state(

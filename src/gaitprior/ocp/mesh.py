@@ -85,6 +85,22 @@ class Mesh(Layout):
 
     def other_half(self, variables: np.ndarray) -> np.ndarray:
         """The variables half a cycle later."""
-        for _ in range(self.nodes):
+        for _ in range(round(self.steps)):
             variables = self._step @ variables
         return variables
+
+    def whole_cycle(self, variables: np.ndarray) -> list[np.ndarray]:
+        """The vectors whose nodes, in turn, make up a cycle."""
+        return [variables, self.other_half(variables)]
+
+
+class FullMesh(Mesh):
+    """The variables of a whole cycle, which continues in itself, so that the sides may differ."""
+
+    def __init__(self, quantities: Iterable[Quantity], steps: int) -> None:
+        super().__init__((quantity._replace(mirror=None) for quantity in quantities), 2 * steps)
+        self.steps = steps
+        self.stencil = stencil_of(self._step, steps)
+
+    def whole_cycle(self, variables: np.ndarray) -> list[np.ndarray]:
+        return [variables]

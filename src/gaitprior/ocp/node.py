@@ -90,6 +90,10 @@ class Node:
         """The torque on a coordinate that no muscle spans."""
         return TORQUE_UNIT_NM * self.variable(named("torque", coordinate))
 
+    def exoskeleton_nm(self, coordinate: str) -> ca.SX:
+        """The torque of the scenario's exoskeleton on a coordinate."""
+        return TORQUE_UNIT_NM * self.variable(named("exoskeleton", coordinate))
+
     @cached_property
     def motion(self) -> Motion:
         """The coordinates. The forward position is that on a treadmill; its velocity is not."""

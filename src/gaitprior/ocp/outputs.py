@@ -12,6 +12,7 @@ from gaitprior.body.contact import drag_wrench
 from gaitprior.body.model import Model
 from gaitprior.body.skeleton import Skeleton
 from gaitprior.ocp import dynamics
+from gaitprior.ocp.devices import device_moments_nm, load_wrenches
 from gaitprior.ocp.kernels import Batched
 from gaitprior.ocp.mesh import Mesh
 from gaitprior.ocp.node import Names, Node, Trace, named
@@ -42,7 +43,7 @@ def muscle_rate_w(solution: Solution, energy_model: str) -> float:
 
 
 def _evaluated(traces: Iterable[Trace], mesh: Mesh, variables: np.ndarray) -> pd.DataFrame:
-    return evaluated(traces, mesh, [variables, mesh.other_half(variables)])
+    return evaluated(traces, mesh, mesh.whole_cycle(variables))
 
 
 def evaluated(traces: Iterable[Trace], mesh: Mesh, parts: Sequence[np.ndarray]) -> pd.DataFrame:
@@ -60,9 +61,10 @@ def evaluated(traces: Iterable[Trace], mesh: Mesh, parts: Sequence[np.ndarray]) 
 
 def _skeleton(model: Model, mesh: Mesh, scenario: Scenario) -> Trace:
     node = Node(model, mesh)
-    skeleton, root = Skeleton(model, node.motion), model.segments[0].name
+    skeleton = Skeleton(model, node.motion, node.constant(scenario.slope_rad))
+    root, body = model.segments[0].name, scenario.body
     columns: dict[Names, ca.SX] = defaultdict(float)
-    external = [(root, drag_wrench(skeleton.frames[root]))]
+    external = [(root, drag_wrench(skeleton.frames[root])), *load_wrenches(node, skeleton, body)]
     for sphere, wrench in dynamics.ground_wrenches(node, skeleton, scenario.contact):
         external.append((sphere.segment, wrench))
         frame = skeleton.frames[sphere.segment]
@@ -74,6 +76,8 @@ def _skeleton(model: Model, mesh: Mesh, scenario: Scenario) -> Trace:
     for name, moment in skeleton.rnea(model.segments, external).items():
         columns[f"moment/{name}"] = moment
         columns[f"velocity/{name}"] = node.motion.velocity[name]
+    for name, moment in device_moments_nm(node, body).items():
+        columns[f"device_moment/{name}"] = moment
     return node.trace(columns)
 
 

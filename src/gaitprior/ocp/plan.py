@@ -6,6 +6,7 @@ from gaitprior.ocp.solution import Solution
 from gaitprior.scenario import Scenario
 
 NEIGHBOUR_MPS = 0.35
+NEIGHBOUR_PERCENT = 5.0  # of slope
 _COARSE_NODES = 15
 _SOFT_CONTACT = {"smoothing_m": 0.02, "slip_transition_mps": 1.0}
 _ROUGHLY = {"tolerance": 1.0, "constraint_tolerance": 1e-2, "barrier": 1e-3, "max_iterations": 40}
@@ -51,4 +52,6 @@ def plan(scenario: Scenario, start: Solution | None) -> list[Step]:
 def _is_neighbour(start: Solution, scenario: Scenario) -> bool:
     """Whether IPOPT can go straight from `start`; from far off it stalls on tiny steps."""
     slowest_mps, fastest_mps = scenario.speed_range_mps
+    if abs(start.scenario.slope_percent - scenario.slope_percent) > NEIGHBOUR_PERCENT:
+        return False
     return slowest_mps - NEIGHBOUR_MPS <= start.speed_mps <= fastest_mps + NEIGHBOUR_MPS

@@ -39,6 +39,11 @@ def solve(
         started = time.perf_counter()
         cycle = retimed(start, scenario) if start else generic_guess(scenario, model)
         build = lru_cache(maxsize=1)(partial(Problem, model=model, prior=prior))
+        if not scenario.full_cycle:
+            first = build(plan(scenario, start)[0].scenario)
+            if uneven := first.asymmetry(first.variables(cycle)):
+                log.info("%s differs from its mirror image: solving the full cycle.", uneven)
+                scenario = scenario.replace(solver={"full_cycle": True})
         stages = []
         for step in plan(scenario, start):
             problem = build(step.scenario)
@@ -47,7 +52,7 @@ def solve(
             run = ipopt.minimise(program, options)
             cycle = problem.cycle(run.x[: len(problem.mesh)])
             effort = {k: getattr(run, k) for k in ("iterations", "seconds", "evaluation_seconds")}
-            stages.append(Stage(name=name, nodes=problem.mesh.nodes, **effort))
+            stages.append(Stage(name=name, nodes=step.scenario.nodes, **effort))
         origin = f"a gait at {start.speed_mps:.3g} m/s" if start else "the generic guess"
         return _solution(problem, run, tuple(stages), origin, started)
 
