@@ -1,0 +1,68 @@
+"""`gaitprior compare`."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_HEADINGS = {"a": "A", "b": "B", "effect": "B - A", "prior_x0": "no prior"}
+_HEADINGS |= {"lowest": "lowest", "highest": "highest"}
+
+
+def compare(
+    a: Annotated[Path, typer.Argument(metavar="A", help="Results of simulate.")],
+    b: Annotated[Path, typer.Argument(metavar="B", help="Those to set against them.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="By default B/comparison.")
+    ] = None,
+    robust: Annotated[
+        bool,
+        typer.Option(
+            "--robust",
+            help="Solve both again with other prior weights, starts and a finer mesh: 12 solves.",
+        ),
+    ] = False,
+) -> None:
+    """Tabulate and plot what changes from gait A to gait B."""
+    # Slow, and only needed here.
+    from gaitprior.analysis.effects import Pair, effects
+    from gaitprior.comparison import compared
+    from gaitprior.ocp.solution import Solution
+
+    given = Pair(Solution.load(a), Solution.load(b))
+    out = out or (b if b.is_dir() else b.parent) / "comparison"
+    variants = compared(given, robust=robust, out=out)
+    failures = [
+        f"Did not converge: {letter} ({name}): {solution.record.status}."
+        for name, pair in variants.items()
+        for letter, solution in zip("AB", pair, strict=True)
+        if not solution.converged
+    ]
+    table = describe_effects(effects(variants))
+    print(f"A: {a}", f"B: {b}", table, *failures, f"Results are in {out}", sep="\n")
+    if failures:
+        raise typer.Exit(1)
+
+
+def describe_effects(table: "pd.DataFrame") -> str:
+    from gaitprior.analysis.effects import MEASURES, label_of
+
+    columns = [name for name in _HEADINGS if name in table]
+    lines = [["", *(_HEADINGS[name] for name in columns), ""]]
+    for row in table.to_dict("records"):
+        decimals = MEASURES[row["measure"]].decimals
+        cells = [_number(row[name], decimals, signed=name not in ("a", "b")) for name in columns]
+        lines.append([label_of(row["measure"], row["side"]), *cells, row.get("flag", "")])
+    width = max(len(label) for label, *_ in lines)
+    return "\n".join(
+        f"{label:<{width}}{''.join(f'{cell:>9}' for cell in cells)}  {flag}".rstrip()
+        for label, *cells, flag in lines
+    )
+
+
+def _number(value: float, decimals: int, *, signed: bool) -> str:
+    return "failed" if math.isnan(value) else f"{value:{'+' * signed}z.{decimals}f}"
