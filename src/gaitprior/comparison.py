@@ -36,20 +36,24 @@ def compare(
     `robust` solves both again with other weights of the prior, other starts and a finer mesh.
     `out` is a folder for the table, the plots and those solutions. See docs/compare.md.
     """
-    return effects(compared(Pair(_loaded(a), _loaded(b)), robust=robust, out=out))
+    table, _ = compared(Pair(_loaded(a), _loaded(b)), robust=robust, out=out)
+    return table
 
 
-def compared(given: Pair, *, robust: bool, out: str | Path | None) -> dict[str, Pair]:
-    """The pairs of `compare`, by variant."""
+def compared(
+    given: Pair, *, robust: bool, out: str | Path | None
+) -> tuple[pd.DataFrame, dict[str, Pair]]:
+    """The table of `compare`, and the pairs behind it by variant."""
     folder = None if out is None else require_folder(Path(out))
     variants = {AS_GIVEN: given} | (_solved_again(given, folder) if robust else {})
+    table = effects(variants)
     if folder:
-        table = effects(variants)
         write_table(folder / "comparison.csv", table)
         save_figure(plot_comparison(given), folder / "comparison.png")
+        (folder / "robustness.png").unlink(missing_ok=True)  # it would be of an earlier table
         if robust:
             save_figure(plot_robustness(table), folder / "robustness.png")
-    return variants
+    return table, variants
 
 
 def variations(solution: Solution) -> dict[str, Scenario]:

@@ -1,6 +1,7 @@
 """The differences between two gaits, and how far they hold when both are solved again."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ from gaitprior.analysis.summary import summarise
 from gaitprior.ocp.solution import Solution
 
 AS_GIVEN, NO_PRIOR = "as_given", "prior_x0"
-CHANGES_SIGN, HIDDEN = "changes sign", "the prior hides over half"
+CHANGES_SIGN, REVERSED = "changes sign", "changes sign without the prior"
+HIDDEN = "the prior hides over half"
 
 
 class Pair(NamedTuple):
@@ -58,6 +60,7 @@ _PEAKS: dict[str, tuple[str, int]] = {
     "dorsiflexion_deg": ("ankle_angle", 1),
     "plantarflexion_deg": ("ankle_angle", -1),
 }
+_IN_A_CYCLE = "^(position|force|ground_force)/|^[^/]*$"  # sampling all columns is much slower
 
 
 def effects(variants: Mapping[str, Pair]) -> pd.DataFrame:
@@ -70,12 +73,13 @@ def effects(variants: Mapping[str, Pair]) -> pd.DataFrame:
     table = pd.DataFrame({"a": a, "b": b, "effect": b - a})
     others = {name: pair for name, pair in variants.items() if name != AS_GIVEN}
     for name, pair in others.items():
-        a, b = (_measures(solution, given.sides) for solution in pair)
-        table[name] = b - a if pair.converged else np.nan
+        table[name] = np.nan
+        if pair.converged:
+            table[name] = _measures(pair.b, given.sides) - _measures(pair.a, given.sides)
     if others:
         found = table[["effect", *others] if given.converged else list(others)]
         table = table.assign(lowest=found.min(axis=1), highest=found.max(axis=1))
-        table["flag"] = [_flag(MEASURES[key[0]], table.loc[key]) for key in table.index]
+        table["flag"] = [_flag(key[0], found.loc[key]) for key in table.index]
     return table.rename_axis(["measure", "side"]).reset_index()
 
 
@@ -84,17 +88,19 @@ def label_of(measure: str, side: str) -> str:
     return label if side == "both" else f"{side} {label}"
 
 
-def _flag(measure: Measure, row: pd.Series) -> str:
-    shown = row.round(measure.decimals)
-    if shown["lowest"] < 0 < shown["highest"]:
-        return CHANGES_SIGN
-    least = 10.0**-measure.decimals
-    hidden = abs(row.get(NO_PRIOR, np.nan)) > 2 * max(abs(row["effect"]), least)
-    return HIDDEN if hidden else ""
+def _flag(measure: str, by_variant: pd.Series) -> str:
+    decimals = MEASURES[measure].decimals
+    shown = by_variant.round(decimals)
+    for flag, among in (CHANGES_SIGN, shown.drop(NO_PRIOR)), (REVERSED, shown):
+        if among.min() < 0 < among.max():
+            return flag
+    given = np.maximum(abs(by_variant.get("effect", np.nan)), 10.0**-decimals)
+    return HIDDEN if measure != "prior_surprise" and abs(by_variant[NO_PRIOR]) > 2 * given else ""
 
 
 def _measures(solution: Solution, sides: tuple[str, ...]) -> pd.Series:
-    summary, cycle, nodes = summarise(solution), measured_cycle(solution), solution.nodes
+    summary, nodes = summarise(solution), solution.nodes
+    cycle = measured_cycle(replace(solution, nodes=nodes.filter(regex=_IN_A_CYCLE)))
     powers_w = of_kind(nodes, "moment") * of_kind(nodes, "velocity")
     work_j_per_kg = powers_w.clip(lower=0).mean() * solution.stride_s / solution.model.mass_kg
     by_side = {

@@ -29,21 +29,21 @@ def compare(
 ) -> None:
     """Tabulate and plot what changes from gait A to gait B."""
     # Slow, and only needed here.
-    from gaitprior.analysis.effects import Pair, effects
+    from gaitprior.analysis.effects import Pair
     from gaitprior.comparison import compared
     from gaitprior.ocp.solution import Solution
 
     given = Pair(Solution.load(a), Solution.load(b))
     out = out or (b if b.is_dir() else b.parent) / "comparison"
-    variants = compared(given, robust=robust, out=out)
+    table, variants = compared(given, robust=robust, out=out)
     failures = [
         f"Did not converge: {letter} ({name}): {solution.record.status}."
         for name, pair in variants.items()
         for letter, solution in zip("AB", pair, strict=True)
         if not solution.converged
     ]
-    table = describe_effects(effects(variants))
-    print(f"A: {a}", f"B: {b}", table, *failures, f"Results are in {out}", sep="\n")
+    print(f"A: {a}", f"B: {b}", describe_effects(table), *failures, sep="\n")
+    print(f"Results are in {out}")
     if failures:
         raise typer.Exit(1)
 

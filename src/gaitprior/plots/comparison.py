@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gaitprior.analysis.cycle import measured_cycle
-from gaitprior.analysis.effects import CHANGES_SIGN, MEASURES, Pair
+from gaitprior.analysis.effects import MEASURES, Pair
 from gaitprior.analysis.sides import SIDE_NAMES, from_own_strike
 from gaitprior.body.model import stem
 from gaitprior.plots.curves import LABELS, draw_cycle
@@ -37,6 +37,7 @@ def plot_comparison(pair: Pair) -> Figure:
         grid = figure.subplots(rows, len(LABELS), sharex=True)
         for (*panels, difference), (channel, label) in zip(grid.T, LABELS.items(), strict=True):
             for axes, side in zip(panels, pair.sides, strict=True):
+                axes.sharey(panels[0])
                 name = SIDE_NAMES[side] if len(panels) > 1 else "both"
                 color, dashes, _ = _SIDE_STYLES[name]
                 own = {"color": color, "linestyle": dashes, "linewidth": 2}
@@ -45,7 +46,6 @@ def plot_comparison(pair: Pair) -> Figure:
                 draw_cycle(axes, b[column], label=which, **own)
                 draw_cycle(difference, b[column] - a[column], **own)
                 axes.set_ylabel(label)
-                axes.sharey(panels[0])
             difference.axhline(0, color="0.75", linewidth=0.8, zorder=0)
             difference.set(xlim=(0, 100), xlabel="Gait cycle (%)", ylabel="B − A")
         add_legend(figure)
@@ -81,6 +81,6 @@ def _draw_variants(axes: Axes, sides: pd.DataFrame, least: float) -> None:
     low, high = axes.get_ylim()
     axes.set(xlim=(-0.5, len(places) - 0.5), ylim=(min(low, -least), max(high, least)))
     axes.set_xticks(places, [*_BY_PRIOR.values(), *_OTHERS.values()])
-    if flipped := list(sides.loc[sides["flag"] == CHANGES_SIGN, "side"]):
-        which = "" if flipped == ["both"] else f": {', '.join(flipped)}"
-        axes.set_title(CHANGES_SIGN + which, loc="left", fontweight="bold")
+    flagged = sides.loc[sides["flag"] != "", ["side", "flag"]].to_numpy()
+    notes = [flag if side == "both" else f"{side[0].upper()}: {flag}" for side, flag in flagged]
+    axes.set_title("\n".join(notes), loc="left", fontsize="x-small")
