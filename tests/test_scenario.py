@@ -85,6 +85,7 @@ def test_any_text_loads_or_is_refused_in_one_line(path, pieces):
     [
         ("# only a comment\n", {}),
         ("body:\n#  strength: 3\n", {}),
+        ("body:\n  loads:\n#    torso: {mass_kg: 3}\n", {}),
         ("speed: 1,25", {"speed": 1.25}),
         ("speed: ' Free '\ngait: Run", {"speed": "free", "gait": "run"}),
         ("start: Generic", {"start": "generic"}),
@@ -125,6 +126,13 @@ def test_paths_are_relative_to_the_file(path):
 def test_replacing_a_key_keeps_the_rest_of_its_section():
     scenario = Scenario().replace(solver={"nodes": 77}).replace(solver={"max_iterations": 5})
     assert (scenario.solver.nodes, scenario.solver.max_iterations) == (77, 5)
+
+
+def test_edits_compose_at_any_depth():
+    weak = Scenario().replace(body={"muscles": {"soleus": {"strength": 0.5}, "tfl": {"mass": 2}}})
+    both = weak.replace(body={"muscles": {"soleus": {"fibre_length": 0.8}, "tfl": None}})
+    soleus, tfl = both.body.muscles.values()
+    assert (soleus.strength, soleus.fibre_length, tfl.mass) == (0.5, 0.8, None)
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)

@@ -6,6 +6,8 @@ import gaitprior
 from gaitprior import InputError, Scenario, Solution, assets, simulate, simulation, summarise
 from gaitprior.body.model import Model
 from gaitprior.data.references import load_references
+from gaitprior.ocp import solver
+from gaitprior.ocp.plan import Step
 from gaitprior.prior.density import Prior
 
 
@@ -67,14 +69,28 @@ def test_a_start_with_other_muscles_is_refused(shipped_walk, tmp_path):
         (lambda m: m["muscles"][0].update(max_force_n=-1), r"edited\.json: muscles\.0\.max_force"),
         (lambda m: m["muscles"][0].update(optimal_length_m=1e-300), r"json: tendon/.* not finite"),
         (lambda m: [s.update(centre_m=[0, 5, 0]) for s in m["spheres"]], "below the pelvis"),
-        (lambda m: m["muscles"][0].update(max_force_n=100), r"json: .* its mirror image"),
-        (lambda m: m["segments"][1].update(mass_kg=20), r"json: .* its mirror image"),
     ],
-    ids=["one-sided", "negative force", "overflow", "feet in the air", "weak side", "heavy side"],
+    ids=["one-sided", "negative force", "overflow", "feet in the air"],
 )
 def test_a_model_with_odd_values_is_refused(edited_model, edit, cause):
     with pytest.raises(InputError, match=cause):
         simulate(model=edited_model(edit))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda m: m["muscles"][0].update(max_force_n=100),
+        lambda m: m["segments"][1].update(mass_kg=20),
+        lambda m: m["coordinates"][9].update(range=[-0.5, 0.1]),
+    ],
+    ids=["weak side", "heavy side", "stiff knee"],
+)
+def test_an_asymmetric_model_is_solved_over_a_full_cycle(edited_model, edit, monkeypatch):
+    monkeypatch.setattr(solver, "plan", lambda scenario, start: [Step(scenario)])
+    solution = simulate(model=edited_model(edit), solver={"nodes": 10, "max_iterations": 1})
+    assert solution.scenario.full_cycle
+    assert len(solution.nodes) == 20
 
 
 @pytest.mark.parametrize("given", [1.3, {"speed": 1.3}])

@@ -27,8 +27,18 @@ def test_changes_multiply_and_mass_may_be_kept(shipped_walk):
     assert (found["soleus_l"], found["med_gas_r"], len(found)) == ((0.25, 0.5), (0.5, 1), 6)
 
 
+def test_a_side_is_changed_alone(shipped_walk):
+    changes = {"triceps_surae_L": {"strength": 0.5}, "soleus": {"mass": 2}}
+    assert factors(shipped_walk.model, **changes) == {
+        "soleus_l": (0.5, 1),
+        "soleus_r": (1, 2),
+        "med_gas_l": (0.5, 0.5),
+        "lat_gas_l": (0.5, 0.5),
+    }
+
+
 @pytest.mark.parametrize(
-    ("name", "nearest"), [("hip_abductor", "hip_abductors"), ("soleus_r", "soleus"), (".*", "")]
+    ("name", "nearest"), [("hip_abductor", "hip_abductors"), ("solus_r", "soleus_r"), (".*", "")]
 )
 def test_an_unknown_muscle_is_refused(shipped_walk, name, nearest):
     with pytest.raises(InputError, match=f"body.muscles: unknown .* did you mean '{nearest}"):

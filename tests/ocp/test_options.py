@@ -12,7 +12,8 @@ from gaitprior.prior.density import Prior
 
 CHOICES = {"objective": "effort", "start": "generic", "energy_model": "umberger"}
 CHOICES["body.muscles"] = {"soleus": {"strength": 0.5}}
-TESTED_APART = ("gait", "seed", "model", "prior")
+TESTED_APART = ("gait", "seed", "model", "prior", "slope_percent", "solver.full_cycle")
+TESTED_APART += ("body.loads", "body.springs", "body.exoskeletons", "contact.shoes")
 DEFAULTS = Scenario().model_dump() | {"weights": Scenario().cost_weights}
 OPTIONS = [
     f"{section}.{key}" if key else section

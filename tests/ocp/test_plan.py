@@ -13,6 +13,11 @@ def test_only_a_neighbour_goes_straight_to_the_scenario(shipped_walk):
     assert len(plan(far, None)) > len(plan(far, shipped_walk))
 
 
+def test_a_much_steeper_slope_is_no_neighbour(shipped_walk):
+    gentle, steep = (plan(Scenario(slope_percent=grade), shipped_walk) for grade in (5, -10))
+    assert len(gentle) == 1 < len(steep)
+
+
 @pytest.mark.parametrize("nodes", [10, 25, 200])
 def test_a_plan_refines_its_mesh_and_ends_in_the_scenario_itself(nodes):
     scenario = Scenario().replace(solver={"nodes": nodes})
