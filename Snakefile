@@ -17,6 +17,7 @@ include: "workflow/rules/experiment_figures.smk"
 include: "workflow/rules/animation.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/extras.smk"
+include: "workflow/rules/slope.smk"
 include: "workflow/rules/assets.smk"
 include: "workflow/rules/publish.smk"
 

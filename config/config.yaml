@@ -157,6 +157,14 @@ experiments:
     vary: {weights.prior: *weights, seed: [1]}
     finer_nodes: null
 
+  # The cost of walking by grade, against a measured one. See docs/slopes.md.
+  slopes:
+    extra: true
+    scenario: {speed: 1.3}
+    vary:
+      weights.prior: [3, 0.3]
+      slope_percent: [-18, -10, -5, 0, 5, 10, 20]
+
 headline:
   method: improved
   speeds_mps: [1.2, 3.5]

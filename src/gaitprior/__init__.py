@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from gaitprior.analysis.cycle import gait_cycle as gait_cycle
     from gaitprior.analysis.summary import summarise as summarise
     from gaitprior.body.osim import import_model as import_model
+    from gaitprior.comparison import compare as compare
     from gaitprior.errors import InputError as InputError
     from gaitprior.formats.read import inspect as inspect
     from gaitprior.ocp.solution import Solution as Solution
@@ -22,6 +23,7 @@ _MODULES = {
     "InputError": "errors",
     "Scenario": "scenario",
     "Solution": "ocp.solution",
+    "compare": "comparison",
     "export": "results",
     "gait_cycle": "analysis.cycle",
     "import_model": "body.osim",

@@ -34,6 +34,9 @@ def export(
         "activations": of_kind(samples, "activation"),
         "muscle_forces": of_kind(samples, "muscle_force"),
     }
+    if not (device_moments_nm := of_kind(samples, "device_moment")).empty:
+        tables["device_moments"] = device_moments_nm
+    (folder / "device_moments.csv").unlink(missing_ok=True)  # it would be of an earlier gait
     for name, table in tables.items():
         write_table(folder / f"{name}.csv", table.set_axis(samples.index).reset_index())
     motion, loads = coordinates(solution, samples), ground_loads(solution, samples)

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 import gaitprior
+from gaitprior.cli.compare import compare
 from gaitprior.cli.text import describe_file, describe_gait, describe_model
 from gaitprior.errors import InputError
 from gaitprior.storage import require_file, require_folder, write_text
@@ -49,6 +50,9 @@ def simulate(
     print(describe_gait(gaitprior.summarise(solution)), f"Results are in {out}", sep="\n")
     if not solution.converged:
         raise typer.Exit(NOT_CONVERGED)
+
+
+app.command()(compare)
 
 
 @app.command()

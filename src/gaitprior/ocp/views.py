@@ -5,33 +5,38 @@ from collections.abc import Mapping, Sequence
 import casadi as ca
 
 from gaitprior.body.anatomy import measured_angles
-from gaitprior.body.skeleton import Skeleton, pelvis_angles
+from gaitprior.body.skeleton import Skeleton, levelling, pelvis_angles
 from gaitprior.data.channels import ANGLES, FORCES, mirror_source, prior_channels
 from gaitprior.ocp.kernels import PriorKernel
 from gaitprior.ocp.node import Names, Node
 from gaitprior.prior.density import Prior
 
 
-def prior_kernel(node: Node, prior: Prior, heading: ca.SX | None = None) -> PriorKernel:
-    """The row `cost/prior`. `heading` is the direction of travel: 0 is +x, and +π/2 is −z."""
-    return PriorKernel(
-        node.trace(_views(_signals(node, heading), prior.channels)), prior, "cost/prior"
-    )
+def prior_kernel(
+    node: Node, prior: Prior, heading: ca.SX | None = None, slope_rad: float = 0.0
+) -> PriorKernel:
+    """The row `cost/prior`. `heading` is the direction of travel: 0 is +x, and +π/2 is −z.
+
+    On a slope, the prior sees the pelvis and the forces against the vertical.
+    """
+    signals = _signals(node, heading, slope_rad)
+    return PriorKernel(node.trace(_views(signals, prior.channels)), prior, "cost/prior")
 
 
-def _signals(node: Node, heading: ca.SX | None) -> dict[str, ca.SX]:
+def _signals(node: Node, heading: ca.SX | None, slope_rad: float) -> dict[str, ca.SX]:
     rates = measured_angles(node.model, node.motion.velocity)
     signals = measured_angles(node.model, node.motion.position)
     signals |= {f"{name}_rate": rates[name] for name in ANGLES}
     signals |= {name: node.ground_force_bw(name) for name in FORCES}
     pelvis = Skeleton(node.model, node.motion).frames[node.model.segments[0].name].rotation
+    back = levelling(node.constant(slope_rad))
     if heading is not None:
         cos, sin = ca.cos(heading), ca.sin(heading)
-        back = ca.blockcat([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
-        pelvis = back @ pelvis
-        for foot in FORCES[:3], FORCES[3:]:
-            force = back @ ca.vertcat(*(signals[name] for name in foot))
-            signals |= dict(zip(foot, ca.vertsplit(force), strict=True))
+        back = ca.blockcat([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]]) @ back
+    pelvis = back @ pelvis
+    for foot in FORCES[:3], FORCES[3:]:
+        force = back @ ca.vertcat(*(signals[name] for name in foot))
+        signals |= dict(zip(foot, ca.vertsplit(force), strict=True))
     return signals | pelvis_angles(pelvis) | {"speed_mps": node.speed_mps}
 
 

@@ -59,7 +59,9 @@ def resolved_config(study: Study) -> str:
     """As YAML, with the defaults filled in. An experiment holds only its changes to a method."""
     config = study.model_dump(mode="json")
     for name, method in study.methods.items():
-        scenario = method.scenario.replace(start="generic", weights=method.scenario.cost_weights)
+        scenario = method.scenario.replace(start="generic").with_weights(
+            method.scenario.cost_weights
+        )
         config["methods"][name]["scenario"] = scenario.model_dump(mode="json")
     for name, experiment in study.experiments.items():
         config["experiments"][name] = experiment.model_dump(mode="json", exclude_unset=True)

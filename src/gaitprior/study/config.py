@@ -10,9 +10,9 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from gaitprior.data.settings import CorpusSettings, ReferenceSettings
 from gaitprior.errors import InputError
 from gaitprior.prior.settings import PriorSettings
-from gaitprior.scenario import SPEED_RANGE_MPS, Scenario
+from gaitprior.scenario import SPEED_RANGE_MPS, Scenario, merge
 from gaitprior.settings import Settings, read_yaml, unknown, validate
-from gaitprior.study.dotted import flatten, merge, nest
+from gaitprior.study.dotted import flatten, nest
 from gaitprior.study.extras import Extras
 from gaitprior.study.sweep import Sweep
 
@@ -21,7 +21,7 @@ _OTHER_FOLDERS = ("published", "raw", "verify")
 _OTHER_RESULTS = (
     *("corpus", "speed", "speeds", "transition", "kinetics"),
     *("realism", "realism_sealed", "claims", "claims_extras", "targets", "prior_weight"),
-    *("prior_sizes", "withheld", "data_amount", "cohort", "cohort_w2"),
+    *("prior_sizes", "withheld", "data_amount", "cohort", "cohort_w2", "slope_cost"),
     *("headline", "curves", "posture", "trends", "errors", "poses"),
 )
 

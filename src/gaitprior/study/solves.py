@@ -1,5 +1,6 @@
 """The solves that a config asks for, each under a readable name."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
@@ -9,6 +10,8 @@ from gaitprior.scenario import Scenario
 from gaitprior.study.config import Experiment, Gaits, Study, overrides
 from gaitprior.study.dotted import flatten, nest
 from gaitprior.study.sweep import SpeedOrFree, Sweep
+
+_LONGEST_NAME = 190  # with its suffixes, a file's name must stay within 255 bytes
 
 
 class Role(NamedTuple):
@@ -121,7 +124,10 @@ class Solves:
         base = self._scenario(method)
         usual, own = (flatten(each.model_dump(mode="json")) for each in (base, scenario))
         differing = [key for key in own if key == "speed" or own[key] != usual.get(key)]
-        name = f"{method}/" + "+".join(f"{key}={own[key]}" for key in differing) + suffix
+        task = "+".join(f"{key}={own[key]}" for key in differing)
+        if len(task) > _LONGEST_NAME or "/" in task:  # many edits, or a cost term's file
+            task = f"speed={own['speed']}+edits={hashlib.sha256(task.encode()).hexdigest()[:12]}"
+        name = f"{method}/{task}{suffix}"
         self.scenarios[name] = scenario
         return name
 

@@ -16,7 +16,7 @@ import pandas as pd
 from gaitprior import assets
 from gaitprior.body.model import Model
 from gaitprior.errors import InputError
-from gaitprior.ocp.problem import mesh_of
+from gaitprior.ocp.problem import variables_of
 from gaitprior.ocp.solution import Record, Solution
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
@@ -80,8 +80,8 @@ class Archive:
                 parent=parent,
                 prior_sha256=_sha256(prior),
             )
-            half = solution.nodes.loc[: scenario.nodes - 1, list(mesh_of(scenario, model).index)]
-            variables[name] = _rounded(half)
+            solved = solution.nodes[list(_columns(scenario, model))].head(_rows(scenario))
+            variables[name] = _rounded(solved)
         return cls(study, model, solves, variables, priors)
 
     def only(self, names: Sequence[str]) -> Self:
@@ -100,7 +100,7 @@ class Archive:
         return path
 
     def save(self, path: Path) -> None:
-        columns = tuple(next(iter(self.variables.values())))
+        columns = _columns(Scenario(), self.model)
         index = _Index(study=self.study, model=self.model, columns=columns, solves=self.solves)
         parts = {"index": index.model_dump_json().encode()}
         parts |= {f"variables/{name}": _planes(table) for name, table in self.variables.items()}
@@ -130,11 +130,21 @@ class Archive:
                     f"{path}: {name}: its prior is neither in the archive nor the shipped one; "
                     "use the version of gaitprior that published it"
                 )
-            parse = partial(_table, nodes=solve.scenario.nodes, columns=index.columns)
+            edited = solve.scenario.body.exoskeletons  # only they add variables
+            columns = _columns(solve.scenario, index.model) if edited else index.columns
+            parse = partial(_table, nodes=_rows(solve.scenario), columns=columns)
             variables[name] = read(f"variables/{name}", parse)
-        if index.columns != tuple(mesh_of(Scenario(), index.model).index):
+        if index.columns != _columns(Scenario(), index.model):
             raise InputError(f"{path}: columns: not the variables that this gaitprior solves for")
         return cls(index.study, index.model, index.solves, variables, priors)
+
+
+def _columns(scenario: Scenario, model: Model) -> tuple[str, ...]:
+    return tuple(quantity.name for quantity in variables_of(scenario, model))
+
+
+def _rows(scenario: Scenario) -> int:
+    return scenario.nodes * (2 if scenario.full_cycle else 1)
 
 
 def _rounded(variables: pd.DataFrame) -> pd.DataFrame:
