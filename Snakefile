@@ -21,6 +21,7 @@ include: "workflow/rules/extras.smk"
 include: "workflow/rules/reconstruction_extras.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/children.smk"
+include: "workflow/rules/slope.smk"
 include: "workflow/rules/assets.smk"
 include: "workflow/rules/publish.smk"
 

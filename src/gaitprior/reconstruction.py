@@ -57,6 +57,9 @@ def reconstruct(
     path, tracking = Path(markers), validate(Tracking, settings, source="")
     if not isinstance(scenario, Scenario):
         scenario = Scenario.load(scenario) if scenario else Scenario()
+    for key in "slope_percent", "costs":
+        if getattr(scenario, key):
+            raise InputError(f"scenario: {key}: a reconstruction does not take this key")
     prior, body = Prior.load(scenario.prior or assets.PRIOR), _model(Path(model))
     capture = read_capture(path, body, only)
     span_s, warnings = _span_s(path, capture.markers_m, start_s, end_s, tracking.rate_hz)

@@ -86,6 +86,9 @@ def _write_motion(
         "activations": of_kind(samples, "activation"),
         "muscle_forces": of_kind(samples, "muscle_force"),
     }
+    if not (device_moments_nm := of_kind(samples, "device_moment")).empty:
+        tables["device_moments"] = device_moments_nm
+    (folder / "device_moments.csv").unlink(missing_ok=True)  # it would be of an earlier gait
     for name, table in tables.items():
         write_table(folder / f"{name}.csv", table.reset_index())
     write_mot(folder / "motion.mot", motion.reset_index(), name="motion", in_degrees=True)

@@ -44,7 +44,7 @@ def tracking_summary(result: Reconstruction) -> dict[str, Any]:
     """Plain JSON data; docs/reconstruct.md explains each key."""
     errors = tracking_errors(result)
     by_marker_mm = errors.filter(regex="_mm$").rename(columns=lambda n: n.removesuffix("_mm"))
-    of_a_stride = "gait", "cadence_spm", "duty_factor", "contacts_per_cycle"
+    of_a_stride = "gait", "cadence_spm", "duty_factor", "contacts_per_cycle", "sides"
     return {
         **({} if result.first_stride_s else dict.fromkeys(of_a_stride)),
         "start_s": result.nodes[TIME].iloc[0],

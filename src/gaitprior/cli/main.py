@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 import gaitprior
+from gaitprior.cli.compare import compare
 from gaitprior.cli.import_model import import_model
 from gaitprior.cli.reconstruct import reconstruct
 from gaitprior.cli.text import BAD_INPUT, NOT_CONVERGED, describe_file, describe_gait
@@ -84,7 +85,7 @@ def inspect(
     print(json.dumps(found, indent=2) if as_json else describe_file(found))
 
 
-for command in reconstruct, import_model, train:
+for command in compare, reconstruct, import_model, train:
     app.command()(command)
 
 

@@ -50,7 +50,9 @@ class Problem:
         muscled, scenario = model, scenario or Scenario()
         if drive != "muscles":
             model = model.model_copy(update={"muscles": ()})
-            scenario = scenario.replace(body={"muscles": {}})
+            scenario = scenario.model_copy(
+                update={"body": scenario.body.model_copy(update={"muscles": {}})}
+            )
         time_s, quantities = targets.markers_m.index, _variables(model, scenario, drive)
         self.model = model
         self.mesh = mesh = OpenMesh(quantities, len(time_s), TIME_UNIT_S / (time_s[1] - time_s[0]))

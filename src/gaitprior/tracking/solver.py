@@ -52,6 +52,7 @@ def track(
     """
     with threadpool_limits(1):
         started, cpu_started = time.perf_counter(), time.process_time()
+        scenario = scenario.replace(solver={"full_cycle": True})  # each side is its own
         in_laboratory = measured.at(node_times_s(span_s, tracking.rate_hz))
         table, targets, belt_mps = start_of(model, in_laboratory, tracking, scenario.contact)
         weights = _weights(tracking.weights)
