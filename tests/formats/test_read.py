@@ -28,8 +28,13 @@ def test_inspect_gives_plain_json_in_si_units(tmp_path):
 @pytest.mark.parametrize(
     ("name", "size", "message"),
     [
-        *((f"a{suffix}", 0, "the file is empty") for suffix in (*READERS, ".b3d")),
-        *((f"a{suffix}", MAX_FILE_BYTES + 1, "over the limit of 250 MB") for suffix in READERS),
+        *((f"a{suffix}", 0, "the file is empty") for suffix in READERS),
+        *(
+            (f"a{suffix}", MAX_FILE_BYTES + 1, "over the limit of 250 MB")
+            for suffix in READERS
+            if suffix != ".b3d"
+        ),
+        ("a.b3d", 8 * MAX_FILE_BYTES + 1, "over the limit of 2000 MB"),
         ("a.docx", 1, "expected .mot, .sto, .trc, .c3d"),
     ],
 )

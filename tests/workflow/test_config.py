@@ -129,7 +129,7 @@ def test_the_variants_lack_what_they_are_named_for_and_train_nothing():
         assert [
             t for t in ("prior", "energy", "effort", "recruitment") if weights[name][t]
         ] == terms
-    assert set(map(study.prior_name, study.methods)) <= {"improved", "faithful"}
+    assert set(map(study.prior_name, study.sweep.methods)) <= {"improved", "faithful"}
     assert all(study.sweep.seeds)
 
 

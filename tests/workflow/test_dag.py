@@ -125,12 +125,22 @@ def test_another_speed_adds_one_solve_which_waits_for_its_parent(project, empty_
 def test_the_default_config_publishes_and_never_ships_bovi2011(project, empty_mirror):
     plan = project.snakemake("--dry-run", "publish", "all", "extras", "assets", mirror=empty_mirror)
     tables = ("speeds.csv", "realism.csv", "weakness.csv", "claims.csv", "prior_weight.csv")
+    tables += ("reconstruction.csv", "residuals.csv")
     for name in (*tables, "headline.png", "headline.pdf", "weakness.png", "report.html"):
         assert f"output: results/published/{name}" in plan
     assert plan.count("rule export:") == 2
-    assert {*re.findall(r"full/priors/(\w+)", plan)} <= {"improved", "faithful"}
+    priors = {"improved", "faithful", "improved_no_pelvis", "faithful_pelvis"}
+    assert {*re.findall(r"full/priors/(\w+)", plan)} == priors
     packed = re.search(r"rule pack_assets:\n +input: (.+)", plan)[1]
     assert re.findall(r"references/(\w+)", packed) == ["walkers", "fukuchi2017"]
+
+
+def test_without_the_marker_trials_the_rest_is_rebuilt(project, empty_mirror, tmp_path):
+    shutil.copytree(empty_mirror, tmp_path / "mirror", ignore=shutil.ignore_patterns("nitschke*"))
+    plan = project.snakemake("--dry-run", "results/full/claims.csv", mirror=tmp_path / "mirror")
+    assert re.search("Claims 13 and 14: .* not run.*nitschke2023.*GAITPRIOR_DATA_MIRROR", plan)
+    assert "rule train:" in plan
+    assert "rule reconstruct:" not in plan
 
 
 def test_a_folder_of_b3d_files_takes_the_place_of_the_sheets_corpus(project, empty_mirror):

@@ -50,7 +50,7 @@ if workflow.is_main_process:
     os.environ["GAITPRIOR_MARKERS"] = "yes" if have_markers else "no"
 INPUTS = os.environ["GAITPRIOR_INPUTS"]
 HAVE_DATA = INPUTS == "rebuilt"
-HAVE_MARKERS = HAVE_DATA and os.environ["GAITPRIOR_MARKERS"] == "yes"
+HAVE_MARKERS = HAVE_DATA and os.environ.get("GAITPRIOR_MARKERS") == "yes"
 NO_DATA_NOTE = "The public data were out of reach: this uses the shipped model, prior and bands."
 
 

@@ -8,6 +8,7 @@ from gaitprior.data.cycles import cycle_start_s, duty_factor, foot_strikes
 from gaitprior.ocp.solution import Solution
 
 SIDE_NAMES = {"r": "right", "l": "left"}
+_LEAST_LOAD_N = 1e-9  # in a solve that failed, a foot may bear none
 
 
 def solved_sides(solution: Solution) -> tuple[str, ...]:
@@ -51,7 +52,7 @@ def _strike_s(solution: Solution, side: str) -> float:
 
 def _footprint(solution: Solution, side: str) -> tuple[float, float]:
     """Where on the treadmill, and when, a foot bears its load on average."""
-    load_n = solution.cycle_nodes[f"ground_force/y_{side}"].to_numpy()
+    load_n = solution.cycle_nodes[f"ground_force/y_{side}"].to_numpy().clip(_LEAST_LOAD_N)
     # The clock wraps in swing, where there is no load.
     wrap_s = _strike_s(solution, side) - 0.1 * solution.stride_s
     time_s = wrap_s + (_time_s(solution) - wrap_s) % solution.stride_s

@@ -64,10 +64,10 @@ def doubts(result: Reconstruction) -> list[str]:
     """Reasons not to trust a reconstruction, even if it converged."""
     summary, found = tracking_summary(result), []
     if not summary["is_like_gait"]:
+        advice = ", and may bend it towards gait; compare with a prior weight of 0"
         found.append(
-            "the prior finds this motion unlike gait, and may bend it towards gait (surprise "
-            f"{result.record.prior_surprise:.1f}, limit {UNLIKE_GAIT_SURPRISE:g}); compare with a "
-            "prior weight of 0"
+            f"the prior finds this motion unlike gait (surprise {result.record.prior_surprise:.1f},"
+            f" limit {UNLIKE_GAIT_SURPRISE:g}){advice if result.tracking.weights.prior else ''}"
         )
     if (summary["marker_error_mm"] or 0) > LARGE_MARKER_ERROR_MM:
         found.append(

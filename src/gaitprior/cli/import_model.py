@@ -26,7 +26,7 @@ def import_model(
     height: Annotated[float | None, typer.Option(metavar="M", help="Scale it, in metres.")] = None,
     mass: Annotated[float | None, typer.Option(metavar="KG", help="Scale it, in kg.")] = None,
 ) -> None:
-    """Convert an OpenSim model, or scale a body to a height and mass."""
+    """Convert an OpenSim model, or scale a body."""
     from gaitprior.resizing import Size, scale_model  # slow, and only needed here
 
     size = validate(Size, {"height_m": height, "mass_kg": mass}, source="")

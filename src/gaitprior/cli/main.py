@@ -80,7 +80,10 @@ def inspect(
     file: Annotated[Path, typer.Argument(metavar="FILE")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Say what is read from a .mot, .sto, .trc, .c3d or .b3d file, in SI units."""
+    """Say what a recording holds.
+
+    It takes a .mot, .sto, .trc, .c3d or .b3d file, and gives SI units.
+    """
     found = gaitprior.inspect(file)
     print(json.dumps(found, indent=2) if as_json else describe_file(found))
 

@@ -27,7 +27,10 @@ def reconstruct(
     prior_weight: Annotated[float | None, typer.Option(metavar="W", help="0 is none.")] = None,
     scenario: Annotated[Path | None, typer.Option(help="For body, contact, prior, solver.")] = None,
 ) -> None:
-    """Find the muscle-driven motion that follows recorded markers, and forces if there are any."""
+    """Fit a muscle-driven motion to recorded markers.
+
+    It follows the ground forces too, if there are any, and otherwise estimates them.
+    """
     if forces and no_forces:
         raise InputError("give --forces or --no-forces, not both")
     require_folder(out)

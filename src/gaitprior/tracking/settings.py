@@ -10,7 +10,7 @@ class Weights(Settings):
 
     markers: PositiveFloat = 1e-2  # per mm²
     forces: NonNegativeFloat = 1e-3  # per (% of body weight)²
-    inertial: PositiveFloat = 1.0
+    inertial: PositiveFloat = 10.0
     prior: NonNegativeFloat = 0.3
     effort: PositiveFloat = 1.0  # cubed activation, and the torques of joints without muscles
     roughness: NonNegativeFloat = 0.1
