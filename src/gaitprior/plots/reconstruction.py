@@ -17,7 +17,7 @@ from gaitprior.tracking.result import Reconstruction
 _SHARES = (0.2, 0.5, 0.8)  # of the trial, at which a pose is drawn
 _SPACING_M = 1.05
 _REFERENCE_COLOR = "#C8C8C8"
-_MEASURES = {"mpjpe_mm": "MPJPE (mm)", "trunk_lean_error_deg": "Error of forward trunk lean (°)"}
+_MEASURES = {"mpjpe_mm": "MPJPE (mm)", "trunk_lean_error_deg": "Error of forward\ntrunk lean (°)"}
 
 
 class Pair(NamedTuple):
@@ -31,9 +31,9 @@ def plot_reconstruction(
 ) -> Figure:
     """`poses` are of one method and trial, by marker set. Each set gets a column."""
     with theme():
-        figure = Figure(figsize=(WIDTH_IN, 9.5), layout="constrained")
+        figure = Figure(figsize=(WIDTH_IN, 8.8), layout="constrained")
         grid = figure.subplots(
-            4, len(poses), squeeze=False, sharey="row", height_ratios=(5, 5, 4, 4)
+            4, len(poses), squeeze=False, sharey="row", height_ratios=(1, 1, 1, 1)
         )
         for column, (markers, pair) in zip(grid.T, poses.items(), strict=True):
             column[0].set_title(f"{markers} set", fontweight="bold")

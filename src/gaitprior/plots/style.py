@@ -49,6 +49,8 @@ _STYLES = {
     "faithful_no_prior": Style("#E69F00", (0, (1, 1)), "^"),
     "faithful_effort": Style("#009E73", (0, (5, 1, 1, 1)), "D"),
     "faithful_no_task": Style("#CC79A7", (0, (3, 1, 1, 1, 1, 1)), "P"),
+    "faithful_pelvis": Style("#882255", (0, (2, 1, 6, 1)), "X"),
+    "improved_no_pelvis": Style("#332288", (0, (1, 2, 4, 2)), "p"),
     # The baselines.
     "regression": Style("#777777", (0, (2, 2)), "h"),
     "predsim_falisse2022": Style("#BBBBBB", (0, (4, 4)), "8"),
