@@ -8,7 +8,7 @@ import pytest
 
 import gaitprior
 from gaitprior import assets
-from gaitprior.body.points import markers_m
+from gaitprior.body.points import default_pose, markers_m
 from gaitprior.formats.mot import read_mot, write_mot
 from gaitprior.tracking.capture import turned
 from gaitprior.tracking.measurements import interpolated
@@ -27,6 +27,8 @@ def folder(model, truth, write_trc, tmp_path_factory):
     write_trc(
         folder / "walk.trc", seen_m.set_axis(seen_m.index + CLOCK_S), unit="mm", prefix="Ann:"
     )
+    standing_m = markers_m(model, default_pose(model).assign(pelvis_ty=0.97))
+    write_trc(folder / "standing.trc", turned(standing_m, Z_UP))
     loads = truth.loads.copy()
     for side in "rl":
         loads[f"ground_force_{side}_px"] -= truth.speed_mps * loads.index
@@ -90,16 +92,19 @@ def test_the_player_shows_it_with_its_markers(result, shipped_walk, open_page, t
     assert counts == [len(result.model.markers) - 1, 0]
 
 
-def test_the_command_lists_what_it_could_not_match(command, folder, tmp_path):
+def test_the_command_lists_what_it_could_not_match(command, model, folder, tmp_path):
     (tmp_path / "short.yaml").write_text("solver: {max_iterations: 1}")
     arguments = "reconstruct", folder / "walk.trc", "--model", assets.MODEL, "--out", "out"
     options = "--start 12.2 --end 12.4 --belt 1.2 --prior-weight 0 --only RASI,lasi,SACR,RANK,LANK"
-    status, printed, _ = command(*arguments, *options.split(), "--scenario", "short.yaml")
+    files = "--scenario", "short.yaml", "--standing", folder / "standing.trc"
+    status, printed, _ = command(*arguments, *options.split(), *files)
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     assert (status, summary["status"]) == (1, "iteration limit reached")
     assert "Markers that the model lacks: Ann:=Wand" in printed
     assert len(summary["marker_errors_mm"]) == 5
     assert (summary["belt_mps"], summary["cost_terms"]["prior"]["weight"]) == (1.2, 0)
+    assert summary["floor_m"] == 0
+    assert gaitprior.Reconstruction.load("out").model.spheres != model.spheres
     assert command("view", "out", "--no-open")[0] == 0
 
 

@@ -52,7 +52,7 @@ def run_checks(
         print(f"{label:<18}{agrees:<9}{subject:<{_SUBJECT_WIDTH}}  {detail}".rstrip())
     count = Counter(check.agrees for check in checks)
     print(
-        f"\n{count[True]} agree, {count[False]} disagree and {count[None]} need a download. "
+        f"\n{count[True]} agree, {count[False]} disagree and {count[None]} could not be checked. "
         f"The table is in {out / 'verification.csv'}"
     )
     if count[False]:
