@@ -47,11 +47,12 @@ def test_a_belt_is_told_from_the_ground(model, truth):
     assert ground.belt_mps(model, truth.on_treadmill) == pytest.approx(truth.speed_mps, rel=0.1)
 
 
-def test_calibrated_soles_bear_the_body(model, standing):
-    contact = Scenario().contact.model_copy(update={"smoothing_m": 1e-5})
+@pytest.mark.parametrize("shoe", [1, 0.3])
+def test_calibrated_soles_bear_the_body(model, standing, shoe):
+    contact = Contact(smoothing_m=1e-5, shoes={"both": {"stiffness": shoe}})
     shod = ground.calibrated(model, Measurements(markers_m(model, standing)), contact)
     depths_m = -ground.sole_heights_m(shod, standing, contact).clip(max=0)
-    borne_n = contact.stiffness_n_per_m15 * (depths_m**1.5).sum()
+    borne_n = shoe * contact.stiffness_n_per_m15 * (depths_m**1.5).sum()
     assert borne_n == pytest.approx(model.weight_n, rel=0.15)
 
 

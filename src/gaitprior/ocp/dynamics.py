@@ -43,7 +43,7 @@ def ground_wrenches(
     node: Node, skeleton: Skeleton, contact: Contact
 ) -> list[tuple[Sphere, Wrench]]:
     """The ground's wrench at each sphere, in the frame of the sphere's segment."""
-    grounds = {side: Ground(*map(node.constant, _ground_under(side, contact))) for side in SIDES}
+    grounds = {side: Ground(*map(node.constant, ground_under(side, contact))) for side in SIDES}
     wrenches = []
     for sphere in shod(node.model.spheres, contact.toe_reach, contact.heel_drop_m):
         centre_m, frame = (
@@ -55,7 +55,7 @@ def ground_wrenches(
     return wrenches
 
 
-def _ground_under(side: str, contact: Contact) -> Ground:
+def ground_under(side: str, contact: Contact) -> Ground:
     values = {name: getattr(contact, name) for name in Ground._fields}
     for shoe in contact.shoes.worn(side):
         values["stiffness_n_per_m15"] *= shoe.stiffness

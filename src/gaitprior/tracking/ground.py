@@ -5,11 +5,12 @@ import pandas as pd
 from scipy.optimize import brentq
 
 from gaitprior.body.anatomy import shod
-from gaitprior.body.contact import Ground, sphere_force_n
+from gaitprior.body.contact import sphere_force_n
 from gaitprior.body.model import Model
 from gaitprior.body.points import joints_m, points_m
 from gaitprior.data.channels import SIDES
 from gaitprior.errors import InputError
+from gaitprior.ocp.dynamics import ground_under
 from gaitprior.scenario import Contact
 from gaitprior.tracking.kinematics import inverse_kinematics
 from gaitprior.tracking.measurements import Measurements
@@ -25,7 +26,6 @@ def calibrated(model: Model, standing: Measurements, contact: Contact) -> Model:
     """The model with each sole raised or lowered, to bear half its weight in quiet standing."""
     still = Measurements(pd.DataFrame(dict(standing.markers_m.median()), STANDING_TIMES_S))
     pose = inverse_kinematics(model, still)
-    ground = Ground(*(getattr(contact, name) for name in Ground._fields))
     sides = np.array([sphere.side for sphere in model.spheres])
 
     def moved(drops_m: dict[str, float]) -> Model:
@@ -38,7 +38,7 @@ def calibrated(model: Model, standing: Measurements, contact: Contact) -> Model:
 
     def excess_n(drop_m: float, side: str) -> float:
         heights_m = sole_heights_m(moved(dict.fromkeys(SIDES, drop_m)), pose, contact)
-        depths_m = -heights_m.mean(axis=0)[sides == side]
+        depths_m, ground = -heights_m.mean(axis=0)[sides == side], ground_under(side, contact)
         borne_n = sum(float(sphere_force_n(depth, np.zeros(3), ground)[1]) for depth in depths_m)
         return borne_n - model.weight_n / 2
 
