@@ -68,7 +68,8 @@ def reconstruct(
     if unseen := sorted({*Measurements(capture.markers_m).markers} - {*measured.markers}):
         warnings.append(f"{path}: never seen in this span: {listing(unseen)}")
     log.info("Tracking %d markers from %g to %g s", len(measured.markers), *span_s)
-    body, moved = registered(body, measured.at(time_s))
+    at_nodes = measured.at(time_s)
+    body, moved = registered(body, at_nodes)
     if moved:
         warnings.append(
             f"{model}: {listing(moved)} are over {MISPLACED_MM:g} mm from where they were seen, so "
@@ -80,7 +81,7 @@ def reconstruct(
         tracking = tracking.model_copy(update={"floor_is_known": True})
     if source := (path if forces is None and capture.has_plates else forces):
         plates = read_plates(Path(source), turn, span_s)
-        positions = inverse_kinematics(body, measured.at(time_s))
+        positions = inverse_kinematics(body, at_nodes)
         belt_mps = (
             ground.belt_mps(body, positions) if tracking.belt_mps is None else tracking.belt_mps
         )

@@ -60,7 +60,7 @@ def _export_reconstruction(result: Reconstruction, folder: Path) -> None:
     samples = timed(result)
     motion, loads = coordinates(result, samples), ground_loads(result, samples)
     shift_m = result.laboratory_offset_m - np.outer(travel_m(result, samples), [1, 0, 0])
-    motion[[result.model.root_translation(axis) for axis in range(3)]] += shift_m
+    motion[result.model.root_translations] += shift_m
     for side in SIDES:
         loads[[f"ground_force_{side}_p{axis}" for axis in "xyz"]] += shift_m
     clock = pd.Index(samples[TIME], name="time")

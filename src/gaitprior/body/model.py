@@ -181,6 +181,11 @@ class Model(Settings):
         spanned = {name for muscle in self.muscles for name in muscle.path.coordinates}
         return [name for name in self.coordinate if name not in {*spanned, *self.root_coordinates}]
 
+    @property
+    def root_translations(self) -> list[str]:
+        """Those along x, y and z."""
+        return [self.root_translation(axis) for axis in range(3)]
+
     def root_translation(self, axis: int) -> str:
         """The coordinate that moves the body along the world's x (0), y (1) or z (2)."""
         for name in self.root_coordinates:

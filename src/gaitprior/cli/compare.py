@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gaitprior.cli.text import NOT_CONVERGED
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -45,7 +47,7 @@ def compare(
     print(f"A: {a}", f"B: {b}", describe_effects(table), *failures, sep="\n")
     print(f"Results are in {out}")
     if failures:
-        raise typer.Exit(1)
+        raise typer.Exit(NOT_CONVERGED)
 
 
 def describe_effects(table: "pd.DataFrame") -> str:

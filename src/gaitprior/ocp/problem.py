@@ -93,7 +93,8 @@ class Problem:
         now, later = (np.abs(self.assembly.values(v)) for v in self.mesh.whole_cycle(variables))
         twins = rows.pack({n: now[rows.index.get(opposite(n), i)] for n, i in rows.index.items()})
         uneven = {*rows.names[~np.isclose(later, twins, rtol=_UNEVEN, atol=_UNEVEN)]}
-        uneven |= self._one_sided_costs(variables)
+        if self.scenario.costs:
+            uneven |= self._one_sided_costs(variables)
         for name, lower, upper, _, mirror in quantities.values():
             if mirror and (twin := quantities[mirror[0]]).name != name:
                 mirrored = sorted(mirror[1] * bound for bound in (twin.lower, twin.upper))

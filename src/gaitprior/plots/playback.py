@@ -27,9 +27,7 @@ class Playback(NamedTuple):
     forces_bw: np.ndarray  # by row, side and axis
     centres_m: np.ndarray  # of pressure, likewise
     heading_rad: float  # of travel, from +x towards −z
-    markers_m: (
-        np.ndarray
-    )  # those that a reconstruction tracked, by row, marker and axis; 0 in a gap
+    markers_m: np.ndarray  # that a reconstruction tracked, by row, marker and axis; 0 in a gap
 
 
 def playback(solution: Solution) -> Playback:
@@ -47,7 +45,7 @@ def playback(solution: Solution) -> Playback:
     markers_m, drift_mps = np.zeros((len(samples), 0, 3)), np.zeros(3)
     if isinstance(solution, Reconstruction):  # it need not end where it began
         markers_m = _tracked_m(solution)
-        root_m = positions[[model.root_translation(axis) for axis in range(3)]].to_numpy()
+        root_m = positions[model.root_translations].to_numpy()
         drift_mps = (root_m[-1] - root_m[0]) / samples.index[-1]
     for axis in 0, 2:
         name, drift_m = model.root_translation(axis), drift_mps[axis] * samples.index.to_numpy()

@@ -32,9 +32,7 @@ def plot_reconstruction(
     """`poses` are of one method and trial, by marker set. Each set gets a column."""
     with theme():
         figure = Figure(figsize=(WIDTH_IN, 8.8), layout="constrained")
-        grid = figure.subplots(
-            4, len(poses), squeeze=False, sharey="row", height_ratios=(1, 1, 1, 1)
-        )
+        grid = figure.subplots(4, len(poses), squeeze=False, sharey="row")
         for column, (markers, pair) in zip(grid.T, poses.items(), strict=True):
             column[0].set_title(f"{markers} set", fontweight="bold")
             _draw_poses(column[0], pair.without_prior, pair.reference, f"{method}_no_prior")
@@ -56,7 +54,7 @@ def plot_reconstruction(
 
 def _draw_poses(axes: Axes, result: Reconstruction, reference: pd.DataFrame, name: str) -> None:
     model, rows = result.model, [round(share * (len(reference) - 1)) for share in _SHARES]
-    pelvis_m = reference[[model.root_translation(axis) for axis in range(3)]].to_numpy()[rows]
+    pelvis_m = reference[model.root_translations].to_numpy()[rows]
     shifts_m = np.outer(range(len(rows)), [_SPACING_M, 0]) - project(pelvis_m * [1, 0, 1])
     for positions, look in (
         (reference, {"color": _REFERENCE_COLOR}),

@@ -32,7 +32,7 @@ def inverse_kinematics(model: Model, targets: Measurements) -> pd.DataFrame:
             pose[name] = sign * _BENT_RAD[stem(name)]
     positions = pd.DataFrame(dict(pose), targets.markers_m.index)
     if targets.markers:  # only they say where the body is, and which way it faces
-        translations = [model.root_translation(axis) for axis in range(3)]
+        translations = model.root_translations
         positions[translations] += _mean_offset_m(model, positions, targets)
         pose = pose.drop(translations)
 

@@ -13,9 +13,8 @@ from gaitprior.body.model import Model
 from gaitprior.body.points import points_m
 from gaitprior.data.channels import FORCES, SIDES
 from gaitprior.data.filtering import stances
+from gaitprior.data.recording import read_forces
 from gaitprior.errors import InputError
-from gaitprior.formats.c3d import read_force_plates
-from gaitprior.formats.read import read_table
 from gaitprior.tracking.capture import turned
 
 _FARTHEST_M = 0.4  # from the middle of a foot to its centre of pressure
@@ -37,7 +36,7 @@ class Plates(NamedTuple):
 
 def read_plates(path: Path, turn: np.ndarray, span_s: tuple[float, float]) -> Plates:
     """What a .c3d, .mot or .sto file has of a span, in the axes that `turn` gives the markers."""
-    table = (read_force_plates if path.suffix.lower() == ".c3d" else read_table)(path)
+    table = read_forces(path)
     whole = table.data.set_index("time")
     data = whole.loc[span_s[0] - _MARGIN_S : span_s[1] + _MARGIN_S]
     forces = [name for name, unit in table.units.items() if unit == "N"]

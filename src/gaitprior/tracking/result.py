@@ -89,7 +89,7 @@ class Reconstruction(Solution):
         names = list(self.model.coordinate)
         table = self.nodes.set_index(TIME)[[f"position/{name}" for name in names]]
         table = table.set_axis(names, axis=1)
-        table[[self.model.root_translation(axis) for axis in range(3)]] += self.laboratory_offset_m
+        table[self.model.root_translations] += self.laboratory_offset_m
         return table
 
     def save(self, path: str | Path) -> None:

@@ -33,7 +33,7 @@ class Start(NamedTuple):
 def start_of(model: Model, targets: Measurements, tracking: Tracking, contact: Contact) -> Start:
     positions = inverse_kinematics(model, targets)
     elapsed_s = positions.index.to_numpy() - positions.index[0]
-    x, y, z = (model.root_translation(axis) for axis in range(3))
+    x, y, z = model.root_translations
     belt_mps = ground.belt_mps(model, positions) if tracking.belt_mps is None else tracking.belt_mps
     path_m = np.hypot(*np.diff(positions[[x, z]], axis=0).T).sum()
     travel_mps = 0 if belt_mps else max(path_m / elapsed_s[-1], _LEAST_SPEED_MPS)

@@ -42,7 +42,7 @@ class Experiments:
         return own[own["case"].isin(cases)] if cases else own
 
 
-def _count(solves: pd.DataFrame) -> str:
+def tally(solves: pd.DataFrame) -> str:
     return counted((solves["status"] == "converged").sum(), len(solves))
 
 
@@ -77,7 +77,7 @@ def _fit(evidence: Experiments) -> Finding:
         f"2.5 m/s, × {span([fast])} at 4.5 m/s; walking push-off over the measured one: "
         f"× {mean_and_sd(energy)} with energy, × {mean_and_sd(effort)} with effort",
         verdict(all(checks), sum(checks) >= 2),
-        _count(solves),
+        tally(solves),
     )
 
 
@@ -94,7 +94,7 @@ def _effort(evidence: Experiments) -> Finding:
         f"triceps surae peak {mean_and_sd(triceps, '+.0f')} %, positive joint power "
         f"{mean_and_sd(power, '+.1f')} %, iterations divided by {mean_and_sd(fewer, '.1f')}",
         verdict(all(checks), any(checks)),
-        _count(solves),
+        tally(solves),
     )
 
 
@@ -106,7 +106,7 @@ def _energy_models(evidence: Experiments) -> Finding:
     shifts = speeds_mps.max() - speeds_mps.min() >= 0.075
     in_order = speeds_mps.iloc[1:-1].between(speeds_mps["houdijk"], speeds_mps["umberger"]).all()
     ours = ", ".join(f"{model} {mean_and_sd(own)}" for model, own in by_model)
-    return Finding(f"{ours} m/s", verdict(shifts and in_order, shifts), _count(solves))
+    return Finding(f"{ours} m/s", verdict(shifts and in_order, shifts), tally(solves))
 
 
 def _weakness(evidence: Experiments) -> Finding:
@@ -134,7 +134,7 @@ def _weakness(evidence: Experiments) -> Finding:
     return Finding(
         f"from 100 % to 5 %: {changes}; {saturated}",
         verdict(leans and all(others), leans and sum(others) >= 2),
-        _count(solves),
+        tally(solves),
     )
 
 
@@ -150,7 +150,7 @@ def _contact(evidence: Experiments) -> Finding:
             f"{case}: peak force {mean_and_sd(force, '+.1f')} %, "
             f"Umberger's cost {mean_and_sd(cost, '+.1f')} %"
         )
-    return Finding("; ".join(parts), verdict(all(checks), sum(checks) >= 2), _count(solves))
+    return Finding("; ".join(parts), verdict(all(checks), sum(checks) >= 2), tally(solves))
 
 
 def _plyometric(evidence: Experiments) -> Finding:
@@ -165,7 +165,7 @@ def _plyometric(evidence: Experiments) -> Finding:
         f"{mean_and_sd(nominal['peak_force_bw'])} with damping; the prior's value "
         f"{mean_and_sd(compared['prior_value'])}, against {mean_and_sd(nominal['prior_value'])}",
         verdict(less_likely, len(springy) > 0),
-        _count(solves),
+        tally(solves),
     )
 
 

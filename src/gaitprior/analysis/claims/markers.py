@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from gaitprior.analysis.claims.findings import Claim, Finding, NotRunError, counted, verdict
-from gaitprior.analysis.claims.hypotheses import Experiments
+from gaitprior.analysis.claims.findings import Claim, Finding, NotRunError, verdict
+from gaitprior.analysis.claims.hypotheses import Experiments, tally
 from gaitprior.data.download import MIRROR_VARIABLE
 
 QUESTION = "markers"
@@ -23,12 +23,10 @@ def _solves(evidence: Experiments, *sets: str) -> pd.DataFrame:
 def _change(solves: pd.DataFrame) -> tuple[str, float]:
     """What the prior does to the mean MPJPE, in words and as a ratio. NaN if a solve failed."""
     mean_mm = solves.groupby("prior")["mpjpe_mm"].mean()
-    ratio = mean_mm[True] / mean_mm[False] if _converged(solves).all() else float("nan")
+    ratio = (
+        mean_mm[True] / mean_mm[False] if (solves["status"] == "converged").all() else float("nan")
+    )
     return f"{mean_mm[False]:.1f} → {mean_mm[True]:.1f} mm", ratio
-
-
-def _converged(solves: pd.DataFrame) -> pd.Series:
-    return solves["status"] == "converged"
 
 
 def _sparse(evidence: Experiments) -> Finding:
@@ -38,15 +36,14 @@ def _sparse(evidence: Experiments) -> Finding:
     return Finding(
         "MPJPE " + ", ".join(f"{words} ({name} set)" for name, (words, _) in changes.items()),
         verdict((ratios <= 0.85).all(), (ratios < 1).any()),
-        counted(_converged(solves).sum(), len(solves)),
+        tally(solves),
     )
 
 
 def _full(evidence: Experiments) -> Finding:
     solves = _solves(evidence, "full")
     words, ratio = _change(solves)
-    tally = counted(_converged(solves).sum(), len(solves))
-    return Finding(f"MPJPE {words}", verdict(ratio > 0.95, False), tally)
+    return Finding(f"MPJPE {words}", verdict(ratio > 0.95, False), tally(solves))
 
 
 CLAIMS: dict[int, Claim[Experiments]] = {

@@ -95,7 +95,7 @@ def inverse_dynamics_row(raw: Path, name: str, model: Model) -> dict[str, Any]:
 
 def _residual_columns(model: Model, generalised: pd.DataFrame) -> dict[str, float]:
     """The RMS size of what acts on the pelvis from nowhere."""
-    sliding = [model.root_translation(axis) for axis in range(3)]
+    sliding = model.root_translations
     turning = [name for name in model.root_coordinates if name not in sliding]
     force_n, moment_nm = (rms(np.linalg.norm(generalised[n], axis=1)) for n in (sliding, turning))
     return {

@@ -29,8 +29,6 @@ def reconstruct_trial(
     weights: Weights,
     scenario: Scenario,
     prior: Prior,
-    *,
-    muscles: bool = True,
 ) -> Reconstruction:
     standing, trial = (nitschke2023.load_trial(raw, own) for own in ("standing", name))
     model = calibrated(model, Measurements(standing.markers_m), scenario.contact)
@@ -43,4 +41,4 @@ def reconstruct_trial(
     tracking = Tracking(
         weights=weights, floor_is_known=True, belt_mps=0 if measured.markers else None
     )
-    return track(model, measured, trial.span_s, tracking, scenario, prior, muscles=muscles)
+    return track(model, measured, trial.span_s, tracking, scenario, prior)

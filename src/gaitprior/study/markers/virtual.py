@@ -41,7 +41,7 @@ def read_positions(path: Path, knee_flexion_sign: int, model: Model) -> pd.DataF
     }
     pelvis = Rotation.from_euler("ZXY", angles[list(PELVIS_ANGLES)].to_numpy(copy=True))
     table[list(turns)] = pelvis.as_euler("".join(turns.values()))
-    table[[model.root_translation(axis) for axis in range(3)]] = turn.apply(root_m)
+    table[model.root_translations] = turn.apply(root_m)
     whole = {name: table.get(name, c.default) for name, c in model.coordinate.items()}
     return smooth_angles(pd.DataFrame(whole), settings.angle_cutoff_hz)
 
