@@ -7,6 +7,7 @@ from gaitprior.analysis.inverse_dynamics import residuals
 from gaitprior.analysis.tracking import accuracy, doubts, forces_bw, tracking_summary
 from gaitprior.body.points import default_pose, markers_m
 from gaitprior.data import nitschke2023
+from gaitprior.scenario import Contact
 from gaitprior.study.markers.settings import Case
 from gaitprior.study.markers.trials import reconstruct_trial
 from gaitprior.study.markers.virtual import noisy_markers_m, noisy_sensors
