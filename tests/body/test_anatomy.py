@@ -7,8 +7,10 @@ from gaitprior.body.anatomy import (
     foot_spheres,
     gait_obstacles,
     muscles_named,
+    shod,
+    with_gait_limits,
 )
-from gaitprior.body.model import stem
+from gaitprior.body.model import Coordinate, stem
 from gaitprior.body.polynomial import design_matrices
 from gaitprior.plots.muscles import routes
 
@@ -85,3 +87,18 @@ def test_an_angle_of_the_other_sign_is_an_obstacle(shipped):
     assert gait_obstacles(shipped) == []
     (obstacle,) = gait_obstacles(shipped.model_copy(update={"coordinates": coordinates}))
     assert obstacle.startswith("hip_flexion_r does not turn about +z")
+
+
+def test_each_heel_is_lowered_though_the_feet_differ_in_length():
+    bare = [*foot_spheres("r", 0.18), *foot_spheres("l", 0.19)]
+    after = shod(bare, toe_reach=1, heel_drop_m=0.008)
+    drops_m = [a.centre_m[1] - b.centre_m[1] for a, b in zip(bare, after, strict=True)]
+    assert drops_m == pytest.approx(2 * [0.008, 0, 0, 0, 0, 0])
+
+
+@pytest.mark.parametrize(("axis_z", "stops_deg"), [(0.81, (-8, 48)), (-0.81, (-48, 8))])
+def test_toes_rise_further_than_they_curl_in_either_sign(axis_z, stops_deg):
+    toes = Coordinate(
+        name="mtp_angle_r", kind="rotation", axis=(0.58, 0, axis_z), default=0, range=(-2, 2)
+    )
+    assert np.degrees(with_gait_limits(toes).passive_limits) == pytest.approx(stops_deg)

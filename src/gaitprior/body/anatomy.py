@@ -1,7 +1,7 @@
 """What an OpenSim file does not say, by the names that gait models share.
 
 Passive limits, fibre types and contact spheres are those of Gambietz et al. (2026).
-The knee's angles are given with flexion positive.
+The knee's angles are given with flexion positive, and the toes' with raising them positive.
 """
 
 import re
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from gaitprior.body.model import Coordinate, Model, Muscle, Sphere, opposite, stem
-from gaitprior.data.channels import ANGLES, ARM_ANGLES, SIDES
+from gaitprior.data.channels import ANGLES, LEG_ANGLES, SIDES
 
 KNEE = "knee_angle"
 SUBTALAR = "subtalar_angle"
@@ -127,7 +127,7 @@ def rests_at_zero(coordinate: str) -> bool:
 def with_gait_limits(coordinate: Coordinate) -> Coordinate:
     """Narrow a coordinate's range to that of gait, and give it its passive limits."""
     name = stem(coordinate.name)
-    sign = coordinate.flexion_sign if name == KNEE else 1.0
+    sign = {KNEE: coordinate.flexion_sign, TOES: -coordinate.flexion_sign}.get(name, 1.0)
 
     def radians(degrees: tuple[int, int]) -> tuple[float, ...]:
         return tuple(sorted((sign * np.radians(degrees)).tolist()))
@@ -160,14 +160,17 @@ def foot_spheres(side: str, heel_to_toe_joint_m: float) -> list[Sphere]:
 
 def shod(spheres: Sequence[Sphere], toe_reach: float, heel_drop_m: float) -> Iterator[Sphere]:
     """The spheres, with those on the toes drawn towards their joint, and each heel's lowered."""
-    heel_x_m = min((s.centre_m[0] for s in spheres if stem(s.segment) == "calcn"), default=None)
     for sphere in spheres:
         x, y, z = sphere.centre_m
         if stem(sphere.segment) == "toes":
             x *= toe_reach
-        elif x == heel_x_m:
+        elif stem(sphere.segment) == "calcn" and x == _hindmost_m(spheres, sphere.segment):
             y -= heel_drop_m
         yield sphere.model_copy(update={"centre_m": (x, y, z)})
+
+
+def _hindmost_m(spheres: Sequence[Sphere], segment: str) -> float:
+    return min(sphere.centre_m[0] for sphere in spheres if sphere.segment == segment)
 
 
 def measured_angles(model: Model, values: Any) -> dict[str, Any]:
@@ -181,7 +184,7 @@ def measured_angles(model: Model, values: Any) -> dict[str, Any]:
 
 def gait_obstacles(model: Model) -> list[str]:
     """Why the prior cannot see this model, or its gait cannot be symmetric. Empty if neither."""
-    needed = [name.replace("knee_flexion", KNEE) for name in ANGLES if stem(name) not in ARM_ANGLES]
+    needed = [name.replace("knee_flexion", KNEE) for name in ANGLES if stem(name) in LEG_ANGLES]
     muscles = {muscle.name for muscle in model.muscles}
     lacking = {
         "coordinates": [name for name in needed if name not in model.coordinate],

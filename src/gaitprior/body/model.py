@@ -42,7 +42,7 @@ class Coordinate(Settings):
 
     @property
     def flexion_sign(self) -> float:
-        """For a knee, the factor that makes flexion positive: the shank swings backwards."""
+        """The factor that makes flexion positive: a shank swings backwards, and toes curl down."""
         return -1.0 if self.axis[2] > 0 else 1.0
 
     def mirror_sign(self, other: "Coordinate") -> float:
