@@ -1,4 +1,4 @@
-"""Examples solved on a coarse mesh. tests/ocp/test_edits.py evaluates the others' equations."""
+"""Each example, solved on a coarse mesh. tests/ocp/test_edits.py checks their equations."""
 
 from pathlib import Path
 
@@ -38,6 +38,47 @@ def one_motor(solved):
     """The example's exoskeleton on the left ankle only."""
     motors = {"ankle_angle": None, "ankle_angle_l": {"min_nm": -30}}
     return solved("exoskeleton", body={"exoskeletons": motors})
+
+
+def ankle_rad(gait):
+    return gait.nodes["position/ankle_angle_r"]
+
+
+def push_off_bw(gait):
+    return gait.nodes["force/grf_x_r"].max()
+
+
+def cost(gait):
+    return summarise(gait)["cost_of_transport"]
+
+
+def calf_force_n(gait):
+    return gait.nodes.filter(regex="muscle_force/(soleus|..._gas)_r").sum(axis=1).max()
+
+
+def pelvis_height_m(gait):
+    return gait.nodes["position/pelvis_ty"].mean()
+
+
+def shin_force_n(gait):
+    return gait.nodes["muscle_force/tib_ant_l"].max()
+
+
+@pytest.mark.parametrize(
+    ("name", "measure", "least_change"),
+    [
+        ("weak_calf", calf_force_n, -0.1),
+        ("contracture", lambda gait: ankle_rad(gait).max(), -0.04),
+        ("stiff_tendon", push_off_bw, -0.04),
+        ("backpack", cost, 0.1),
+        ("orthosis", lambda gait: np.ptp(ankle_rad(gait)), -0.1),
+        ("soft_shoes", pelvis_height_m, -0.005),
+        ("drop_foot", shin_force_n, -0.5),
+    ],
+)
+def test_an_edit_moves_the_gait_in_the_known_direction(usual, solved, name, measure, least_change):
+    change = measure(solved(name)) / measure(usual) - 1
+    assert change / least_change > 1
 
 
 def test_an_exoskeleton_pushes_off_within_its_limit_and_saves_energy(usual, one_motor):
