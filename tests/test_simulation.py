@@ -41,11 +41,11 @@ def test_the_start_is_the_nearest_shipped_gait(start_of, shipped_gait):
     assert start_of(speed=shipped_gait.speed_mps + 0.01).record == shipped_gait.record
 
 
-def test_only_another_skeleton_starts_from_the_generic_guess(start_of, edited_model):
+def test_only_another_skeleton_has_to_borrow_its_start(start_of, edited_model):
     weak = edited_model(lambda model: [m.update(max_force_n=100) for m in model["muscles"]])
-    assert start_of(model=weak) is not None
+    assert start_of(model=weak).model == Model.load(weak)
     heavy = edited_model(lambda model: model["segments"][0].update(mass_kg=30))
-    assert start_of(model=heavy) is None
+    assert start_of(model=heavy).model == Model.load(assets.MODEL)
     assert start_of(start="generic") is None
 
 
@@ -54,7 +54,8 @@ def test_rounding_makes_no_other_skeleton(start_of, edited_model):
         for move in (move for segment in model["segments"] for move in segment["joint"]):
             move["polynomial"] = [term * (1 + 1e-9) for term in move["polynomial"]]
 
-    assert start_of(model=edited_model(round_differently)).record == start_of().record
+    rounded = edited_model(round_differently)
+    assert start_of(model=rounded).model == Model.load(rounded)
 
 
 def test_a_scaled_body_starts_from_the_similar_gait(start_of, shipped_walk, tmp_path):

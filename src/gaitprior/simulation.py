@@ -1,6 +1,6 @@
 """From a scenario to a solution: find its files, check that they fit together, and solve."""
 
-import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +9,11 @@ from gaitprior.body.anatomy import gait_obstacles
 from gaitprior.body.model import Model
 from gaitprior.body.scaling import proportions
 from gaitprior.errors import InputError
-from gaitprior.ocp.guess import resized, starting_gait, starting_speed_mps
+from gaitprior.ocp.guess import leg_ratio, resized, starting_gait, starting_speed_mps
 from gaitprior.ocp.solution import Solution
 from gaitprior.ocp.solver import solve
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
-
-log = logging.getLogger(__name__)
 
 
 def simulate(scenario: Scenario | str | Path | None = None, /, **changes: Any) -> Solution:
@@ -41,23 +39,20 @@ def simulate(scenario: Scenario | str | Path | None = None, /, **changes: Any) -
 
 
 def _start(scenario: Scenario, model: Model) -> Solution | None:
-    """The solution to start from, or None for the generic guess."""
+    """The solution to start from, as a gait of `model` if it fits. None is the generic guess."""
     if scenario.start == "generic":
         return None
     if isinstance(scenario.start, Path):
         start = Solution.load(scenario.start)
         if _parts(start.model) != _parts(model):
             raise InputError(f"{scenario.start}: a gait of a model with other joints or muscles")
-        factors = proportions(model, start.model)
-        return resized(start, *factors) if factors else start
+        return replace(resized(start, *proportions(model, start.model) or (1, 1)), model=model)
     shipped = Model.load(assets.MODEL)
-    if _parts(shipped) != _parts(model) or not (factors := proportions(model, shipped)):
-        log.info("The shipped gaits are of another skeleton: starting from the generic guess.")
-        return None
-    length, mass = factors
-    similar_mps = starting_speed_mps(scenario) / length**0.5
+    similar_mps = starting_speed_mps(scenario) / leg_ratio(model, shipped) ** 0.5
     start = Solution.load(assets.nearest_gait(starting_gait(scenario, model), similar_mps))
-    return resized(start, length, mass)
+    if _parts(shipped) == _parts(model) and (factors := proportions(model, shipped)):
+        return replace(resized(start, *factors), model=model)
+    return start
 
 
 def _parts(model: Model) -> set[str]:

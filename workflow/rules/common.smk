@@ -54,9 +54,9 @@ HAVE_MARKERS = HAVE_DATA and os.environ.get("GAITPRIOR_MARKERS") == "yes"
 NO_DATA_NOTE = "The public data were out of reach: this uses the shipped model, prior and bands."
 
 
-def step(arguments, redirect="> {log} 2>&1"):
-    """The command that runs the module of gaitprior.study.steps named as the rule is."""
-    return f"{{PYTHON:q}} -m gaitprior.study {{rule}} {arguments} {redirect}"
+def step(arguments, redirect="> {log} 2>&1", name="{rule}"):
+    """The command that runs a module of gaitprior.study.steps, by default the rule's namesake."""
+    return f"{{PYTHON:q}} -m gaitprior.study {name} {arguments} {redirect}"
 
 
 def code_of(name, *other_modules):

@@ -44,7 +44,7 @@ rule import_model:
     benchmark:
         f"{BENCHMARKS}/import_model.tsv"
     shell:
-        step("{RAW}/{params.osim} {output}").replace("{rule}", "import_model")  # for its heirs too
+        step("{RAW}/{params.osim} {output}", name="import_model")  # for its heirs too
 
 
 def b3d_listing(_):

@@ -4,20 +4,18 @@ from gaitprior.scenario import Scenario
 from gaitprior.study.files import OTHER_MODELS
 
 
-rule import_other_model:
+use rule import_model as import_other_model with:
     input:
         f"{RAW}/other_models.sha256",
     output:
         f"{OUT}/extras/models/{{model}}.json",
     params:
-        osim=lambda w: f"{RAW}/{OTHER_MODELS[w.model]}",
-        code=code_of("import_model", "gaitprior.body.osim.convert"),
+        osim=lambda w: OTHER_MODELS[w.model],
+        code=IMPORTER,
     log:
         f"{LOGS}/import_other_model/{{model}}.log",
     benchmark:
         f"{BENCHMARKS}/import_other_model/{{model}}.tsv"
-    shell:
-        "{PYTHON:q} -m gaitprior.study import_model {params.osim} {output} > {log} 2>&1"
 
 
 rule solve_model:
@@ -26,17 +24,18 @@ rule solve_model:
             rules.import_other_model.output[0] if w.model in OTHER_MODELS else shipped.MODEL
         ),
         prior=shipped.PRIOR,
+        gaits=sorted(shipped.GAITS.iterdir()),
     output:
         f"{OUT}/extras/models/{{model}}.safetensors",
     params:
-        scenario=Scenario(speed=1.3, start="generic").model_dump_json(),
+        scenario=Scenario(speed=1.3).model_dump_json(),
         code=code_of("solve"),
     log:
         f"{LOGS}/solve_model/{{model}}.log",
     benchmark:
         f"{BENCHMARKS}/solve_model/{{model}}.tsv"
     shell:
-        "{PYTHON:q} -m gaitprior.study solve {input:q} {params.scenario:q} {output} > {log} 2>&1"
+        step("{input.model:q} {input.prior:q} {params.scenario:q} {output}", name="solve")
 
 
 rule measure_models:

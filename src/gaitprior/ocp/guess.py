@@ -12,6 +12,7 @@ import pandas as pd
 from gaitprior.body.anatomy import KNEE
 from gaitprior.body.model import Model
 from gaitprior.body.skeleton import Motion, Skeleton
+from gaitprior.data.channels import FORCES
 from gaitprior.errors import InputError
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.solution import Solution
@@ -84,9 +85,25 @@ def generic_guess(scenario: Scenario, model: Model) -> pd.DataFrame:
     mid_stance_m = _pelvis_height_m(model, {name: q[0] for name, q in pose.items()}) - _SINKING_M
     pose[model.root_translation(1)] = mid_stance_m + shape.bounce_m * np.sin(phase) ** 2
     columns |= {f"position/{name}": values for name, values in pose.items()}
-    for muscle in model.muscles:
-        columns |= {f"activation/{muscle.name}": 0.1, f"stretch/{muscle.name}": 0.3}
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns | _muscle_states(model))
+
+
+def borrowed_guess(scenario: Scenario, model: Model, lender: Solution) -> pd.DataFrame:
+    """Another skeleton's gait at an equal Froude number, with the angles that both bodies have."""
+    lent = retimed(resized(lender, leg_ratio(model, lender.model), mass=1), scenario)
+    columns = {name: lent[name] for name in (SPEED, HALF_CYCLE, *(f"force/{f}" for f in FORCES))}
+    for name, own in model.coordinate.items():
+        # Models name the pelvis's coordinates differently, so those are matched by their axes.
+        names = lender.model.root_coordinates if name in model.root_coordinates else [name]
+        columns[f"position/{name}"] = pd.Series(own.default, lent.index)
+        for other in (lender.model.coordinate[n] for n in names if n in lender.model.coordinate):
+            if other.kind == own.kind and (sign := round(np.dot(own.axis, other.axis))):
+                columns[f"position/{name}"] = sign * lent[f"position/{other.name}"]
+    return pd.DataFrame(columns | _muscle_states(model))
+
+
+def leg_ratio(model: Model, other: Model) -> float:
+    return _leg_length_m(model) / _leg_length_m(other)
 
 
 def retimed(start: Solution, scenario: Scenario) -> pd.DataFrame:
@@ -106,11 +123,16 @@ def resized(start: Solution, length: float, mass: float) -> Solution:
     return replace(start, nodes=nodes)
 
 
+def _muscle_states(model: Model) -> dict[str, float]:
+    states = {"activation": 0.1, "stretch": 0.3}
+    return {f"{kind}/{m.name}": value for m in model.muscles for kind, value in states.items()}
+
+
 def _froude(model: Model, speed_mps: float) -> float:
     return speed_mps**2 / (model.gravity_mps2 * _leg_length_m(model))
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _leg_length_m(model: Model) -> float:
     length_m = _pelvis_height_m(model, {name: c.default for name, c in model.coordinate.items()})
     if length_m <= 0:

@@ -6,13 +6,14 @@ from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from gaitprior.body.model import Model
 from gaitprior.ocp import ipopt
 from gaitprior.ocp.compiler import compiler
 from gaitprior.ocp.diagnosis import diagnose
-from gaitprior.ocp.guess import generic_guess, retimed
+from gaitprior.ocp.guess import borrowed_guess, generic_guess, retimed
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.outputs import outputs
 from gaitprior.ocp.plan import Step, plan
@@ -35,15 +36,16 @@ def solve(
     """Predict a gait from another solution, or from the generic guess. A failure is a result."""
     with threadpool_limits(1):
         started = time.perf_counter()
-        cycle = retimed(start, scenario) if start else generic_guess(scenario, model)
+        cycle = _first_cycle(scenario, model, start)
+        own = start if start and start.model == model else None  # only this one can be near
         build = lru_cache(maxsize=1)(partial(Problem, model=model, prior=prior))
         if not scenario.full_cycle:
-            first = build(plan(scenario, start)[0].scenario)
+            first = build(plan(scenario, own)[0].scenario)
             if uneven := first.asymmetry(first.variables(cycle)):
                 log.info("%s differs from its mirror image: solving the full cycle.", uneven)
                 scenario = scenario.replace(solver={"full_cycle": True})
         stages = []
-        for step in plan(scenario, start):
+        for step in plan(scenario, own):
             problem = build(step.scenario)
             name, program, options = _program(problem, problem.variables(cycle), step)
             log.info("Solving with %s equations on %d nodes", name, problem.mesh.nodes)
@@ -69,6 +71,14 @@ def ipopt_options(solver: Solver) -> dict[str, Any]:
         "compl_inf_tol": solver.barrier / 2,
         "max_iter": solver.max_iterations,
     }
+
+
+def _first_cycle(scenario: Scenario, model: Model, start: Solution | None) -> pd.DataFrame:
+    if start is None:
+        return generic_guess(scenario, model)
+    if start.model != model:
+        return borrowed_guess(scenario, model, start)
+    return retimed(start, scenario)
 
 
 def _program(
