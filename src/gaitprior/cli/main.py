@@ -28,7 +28,10 @@ def _root(
     context: typer.Context,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Predict muscle-driven 3D walking and running."""
+    """Predict muscle-driven 3D walking and running.
+
+    To begin: gaitprior simulate --speed 1.3 --out walk
+    """
     if not context.invoked_subcommand:
         print(version("gaitprior") if show_version else context.get_help())
 
@@ -36,7 +39,9 @@ def _root(
 @app.command()
 def simulate(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
-    scenario: Annotated[Path | None, typer.Argument(metavar="[SCENARIO.yaml]")] = None,
+    scenario: Annotated[
+        Path | None, typer.Argument(metavar="SCENARIO.yaml", help="What differs from a usual walk.")
+    ] = None,
     speed: Annotated[str | None, typer.Option(metavar="V|free", help="In m/s.")] = None,
     model: Annotated[Path | None, typer.Option(help="A file from import-model.")] = None,
     prior: Annotated[Path | None, typer.Option(help="A trained prior.")] = None,
