@@ -1,6 +1,6 @@
 """Time and memory of reading .b3d files and training on them, as the corpus grows.
 
-    python benchmarks/corpus.py [--frames N ...] [--scratch DIR]
+    python benchmarks/corpus.py [--frames N ...] [--max-read N] [--scratch DIR]
 
 The files are generated from the shipped gaits, and deleted afterwards. See docs/recordings.md.
 """
@@ -24,6 +24,8 @@ from gaitprior.storage import write_table
 
 # The default corpus, ten times that, and about the paper's 58 hours.
 FRAMES = (46_000, 460_000, 20_000_000)
+# Reading is the slow part, so past this many frames each trial is read once and stored repeatedly.
+MAX_READ_FRAMES = 500_000
 TRIAL_FRAMES = 2000  # AddBiomechanics' longest
 MAX_PEOPLE = 273  # as in AddBiomechanics
 DISK_BYTES_PER_FRAME = 550
@@ -79,13 +81,18 @@ def _repeated(cycle: pd.DataFrame, stride_s: float, speed_mps: float) -> list[np
     return [np.hstack([place, angles]), MASS_KG * 9.81 * curves[list(FORCES)].to_numpy()]
 
 
-def read(folder: Path) -> dict[str, Any]:
+def read(folder: Path, copies: int) -> dict[str, Any]:
     from gaitprior.data.addbiomechanics import b3d_outcomes
+    from gaitprior.data.build import Outcome
     from gaitprior.data.settings import CorpusSettings
     from gaitprior.data.store import frames_path, store_corpus
 
     index = folder / "corpus.safetensors"
-    report = store_corpus(b3d_outcomes(folder, CorpusSettings()), index, mirror=True)
+    outcomes = b3d_outcomes(folder, CorpusSettings())
+    if copies > 1:
+        repeated = enumerate(outcome for outcome in outcomes for _ in range(copies))
+        outcomes = (Outcome(s, row | {"person": str(n % MAX_PEOPLE)}) for n, (s, row) in repeated)
+    report = store_corpus(outcomes, index, mirror=True)
     return {
         "people": report["person"].nunique(),
         "kept_hours": report["kept_s"].sum() / 3600,
@@ -104,24 +111,25 @@ def train(folder: Path) -> dict[str, Any]:
     return {"validation_loss": losses["validation_loss"].min()}
 
 
-def _measured(stage: Callable[[Path], dict[str, Any]], folder: Path) -> dict[str, Any]:
+def _measured(stage: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
     """With the imports, as a user pays for them too."""
     from common import timed
     from growth import _peak_memory_mb
 
-    found, seconds = timed(lambda: stage(folder))
+    found, seconds = timed(lambda: stage(*arguments))
     return found | {f"{stage.__name__}_s": seconds, f"{stage.__name__}_peak_mb": _peak_memory_mb()}
 
 
-def run(frames: int, scratch: Path) -> dict[str, Any]:
+def run(frames: int, max_read: int, scratch: Path) -> dict[str, Any]:
     if shutil.disk_usage(scratch).free < (needed := DISK_BYTES_PER_FRAME * frames):
         raise SystemExit(f"{scratch}: {frames} frames need {needed / 1e9:.1f} GB of free disk")
-    row = {"frames": frames}
+    copies = math.ceil(frames / max_read)
+    row = {"frames": frames, "frames_read": frames // copies}
     with tempfile.TemporaryDirectory(dir=scratch) as name:
-        generate(folder := Path(name), frames)
-        for stage in read, train:
+        generate(folder := Path(name), row["frames_read"])
+        for stage in (read, folder, copies), (train, folder):
             with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # for its peak memory
-                row |= fresh.submit(_measured, stage, folder).result()
+                row |= fresh.submit(_measured, *stage).result()
             print(row, flush=True)
     return row
 
@@ -129,8 +137,9 @@ def run(frames: int, scratch: Path) -> dict[str, Any]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--frames", type=int, nargs="+", default=FRAMES)
+    parser.add_argument("--max-read", type=int, default=MAX_READ_FRAMES)
     parser.add_argument("--scratch", type=Path, default=Path(tempfile.gettempdir()))
     parser.add_argument("--out", type=Path, default=Path("results/published/speed_corpus.csv"))
     given = parser.parse_args()
-    rows = [run(frames, given.scratch) for frames in given.frames]
+    rows = [run(frames, given.max_read, given.scratch) for frames in given.frames]
     write_table(given.out, pd.DataFrame(rows))
