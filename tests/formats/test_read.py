@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from gaitprior.data.sources import load_sources
 from gaitprior.errors import InputError
 from gaitprior.formats.read import READERS, inspect, read_table
 from gaitprior.formats.table import MAX_FILE_BYTES
@@ -50,12 +51,14 @@ def test_refused_before_reading(tmp_path, name, size, message):
 
 
 def test_public_recordings_read_to_a_body_s_range(mirror, tmp_path):
-    """The smallest file of each kind in each data set; all with GAITPRIOR_TEST_ALL_FILES=1."""
+    """The smallest listed file of each kind and data set; all with GAITPRIOR_TEST_ALL_FILES=1."""
     chosen = {}
-    for source in sorted(mirror.glob("*/**/*.*"), key=lambda path: -path.stat().st_size):
-        name = Path(source.name.removesuffix(".xz"))
-        kind = source.relative_to(mirror).parts[0], name.suffix, "grf" in name.stem
-        if name.suffix in READERS:
+    listed = load_sources(Path(__file__).parents[2] / "config").files
+    for file in sorted(listed, key=lambda file: -file.bytes):
+        name = Path(file.path)
+        source = mirror / name if (mirror / name).exists() else mirror / f"{name}.xz"
+        kind = file.dataset, name.suffix, "grf" in name.stem
+        if name.suffix in READERS and source.exists():
             chosen[source if os.environ.get("GAITPRIOR_TEST_ALL_FILES") else kind] = source, name
     assert chosen
     for source, name in chosen.values():
