@@ -1,3 +1,4 @@
+import hashlib
 import os
 import shlex
 import subprocess
@@ -32,9 +33,10 @@ def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("GAITPRIOR_CACHE", str(tmp_path / "cache"))
 
 
-def start_build(**environment):
+def start_build(before="", **environment):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([sys.executable, "-c", BUILD], env=os.environ | environment, **pipes)
+    command = [sys.executable, "-c", before + BUILD]
+    return subprocess.Popen(command, env=os.environ | environment, **pipes)
 
 
 def had_to_build(process):
@@ -63,11 +65,11 @@ def test_without_a_compiler_kernels_give_the_same_values_and_warn(
 
     compiled = evaluate()
     assert "slower" not in caplog.text
-    (library,) = cache_folder().glob("*.so")
+    assert len(list(cache_folder().glob("*.so"))) == 1
     monkeypatch.setenv("CC", command)
     interpreted = evaluate()
     assert "slower" in caplog.text
-    assert library.with_suffix(".hessian").exists()
+    assert len(list(cache_folder().glob("*.hessian"))) == 1
     for first, second in zip(compiled, interpreted, strict=True):
         np.testing.assert_allclose(first, second, rtol=1e-12, atol=1e-12)
 
@@ -112,11 +114,51 @@ def test_a_cache_that_cannot_be_written_to_only_costs_time(tmp_path):
     assert "set GAITPRIOR_CACHE" in messages
 
 
+def compiler_that(fault, *, when):
+    """The real compiler, but for sources that contain `when`."""
+    script = f"""
+import subprocess, sys
+source = sys.stdin.read()
+if {when!r} in source:
+    {fault}
+else:
+    subprocess.run(sys.argv[1:], input=source, text=True, check=True)
+"""
+    return shlex.join([sys.executable, "-c", script, *compiler()])
+
+
 @needs_compiler
-def test_a_kernel_that_the_compiler_fails_on_runs_interpreted():
-    picky = "import sys; sys.exit('out of memory' if 'hessian' in sys.stdin.read() else 0)"
-    touch_output = "open(__import__('sys').argv[-2], 'w'); "
-    process = start_build(CC=shlex.join([sys.executable, "-c", touch_output + picky]))
+@pytest.mark.parametrize(
+    ("fault", "when", "message"),
+    [
+        ("sys.exit('out of memory')", "hessian", "slower: out of memory"),
+        ("open(sys.argv[-2], 'w').write('foreign')", "hessian", "its library does not load"),
+        ("open(sys.argv[-2], 'w').write('foreign')", "math.h", "No working C compiler"),
+    ],
+    ids=["fails", "one_will_not_load", "none_will_load"],
+)
+def test_a_kernel_without_a_library_runs_interpreted_and_leaves_none(fault, when, message):
+    process = start_build(CC=compiler_that(fault, when=when))
     answer, messages = process.communicate()
     assert (process.returncode, answer.strip()) == (0, "60"), messages
-    assert "slower: out of memory" in messages
+    assert message in messages
+    assert not list(cache_folder().glob("*.so*"))
+
+
+@needs_compiler
+def test_a_whole_library_that_will_not_load_is_built_again():
+    assert had_to_build(start_build())
+    (library,) = cache_folder().glob("*.so")
+    library.write_bytes(b"foreign")
+    library.with_suffix(".so.sha256").write_text(hashlib.sha256(b"foreign").hexdigest())
+    assert had_to_build(start_build())
+    assert not had_to_build(start_build())
+
+
+@needs_compiler
+def test_each_compiler_and_platform_has_its_own_library():
+    assert had_to_build(start_build())
+    assert had_to_build(start_build(CC=shlex.join([*compiler(), "-g"])))
+    other_libc = "import platform; platform.libc_ver = lambda: ('musl', '1')"
+    assert had_to_build(start_build(other_libc))
+    assert len(list(cache_folder().glob("*.so"))) == 3

@@ -7,7 +7,9 @@ import platform
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -32,18 +34,19 @@ class Derivatives(NamedTuple):
     hessian: ca.Function  # (x, p, multipliers) -> the upper triangle of d²(multipliers·y)/dx²
 
 
-_loaded: dict[tuple[Path, tuple[str, ...]], Derivatives] = {}
+_loaded: dict[Path, Derivatives] = {}
 
 
 def derivatives(function: ca.Function) -> Derivatives:
     """Compiled where there is a C compiler; otherwise interpreted, with the same results."""
-    content = f"{_RECIPE_VERSION} {ca.__version__} {platform.machine()} {function.serialize()}"
+    command = compiler()
+    content = f"{_RECIPE_VERSION} {ca.__version__} {_toolchain(command)} {function.serialize()}"
     stem = cache_folder() / hashlib.sha256(content.encode()).hexdigest()[:24]
-    key = stem, compiler()
-    if key not in _loaded:
+    if stem not in _loaded:
         with FileLock(stem.with_suffix(".lock")):
-            _loaded[key] = _compiled(function, *key) if key[1] else _interpreted(function, stem)
-    return _loaded[key]
+            compiled = _compiled(function, stem, command) if command else None
+            _loaded[stem] = compiled or _interpreted(function, stem)
+    return _loaded[stem]
 
 
 def cache_folder() -> Path:
@@ -70,13 +73,25 @@ def _writable(folder: Path) -> Path:
 
 @cache
 def _working(command: tuple[str, ...]) -> tuple[str, ...]:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
+        probe = Path(folder, "probe.so")
         try:
-            _compile(command, "#include <math.h>\nint probe;\n", Path(folder, "probe.so"), "-O0")
+            _compile(command, "#include <math.h>\nint probe;\n", probe, "-O0")
+            # Some libraries kill the process that loads them, so another process tries.
+            load = "import ctypes, sys; ctypes.CDLL(sys.argv[1])"
+            subprocess.run([sys.executable, "-ISc", load, probe], capture_output=True, check=True)
         except (OSError, subprocess.CalledProcessError):
             log.warning("No working C compiler: running interpreted, which is slower.")
             return ()
     return command
+
+
+@cache
+def _toolchain(command: tuple[str, ...]) -> str:
+    """What else decides a library's code, and where it loads: machines may share one cache."""
+    version = command and subprocess.run([*command, "--version"], input=b"", capture_output=True)
+    system = platform.system(), platform.machine(), platform.libc_ver()
+    return repr((system, command, version and version.stdout))
 
 
 def _compile(command: tuple[str, ...], source: str, library: Path, level: str) -> None:
@@ -85,20 +100,30 @@ def _compile(command: tuple[str, ...], source: str, library: Path, level: str) -
         subprocess.run(arguments, input=source, text=True, capture_output=True, check=True)
 
 
-def _compiled(function: ca.Function, stem: Path, command: tuple[str, ...]) -> Derivatives:
+def _compiled(function: ca.Function, stem: Path, command: tuple[str, ...]) -> Derivatives | None:
+    """The cached library if it loads, else a new one. None if that fails too."""
     library = stem.with_suffix(".so")
-    if not _is_intact(library):
-        _announce()
-        derived, code = _derive(function), ca.CodeGenerator("kernel")
-        for part in derived:
-            code.add(part)
-        small = derived.hessian.n_instructions() <= _MAX_OPTIMISED_INSTRUCTIONS
-        try:
-            _compile(command, code.dump(), library, "-O1" if small else "-O0")
-        except subprocess.CalledProcessError as error:
-            log.warning("A kernel runs interpreted, which is slower: %s", error.stderr or error)
-            return _interpreted(function, stem)
-        _seal(library)
+    if _is_intact(library):
+        with suppress(RuntimeError):
+            return _load(library)
+    _announce()
+    derived, code = _derive(function), ca.CodeGenerator("kernel")
+    for part in derived:
+        code.add(part)
+    small = derived.hessian.n_instructions() <= _MAX_OPTIMISED_INSTRUCTIONS
+    try:
+        _compile(command, code.dump(), library, "-O1" if small else "-O0")
+        loaded = _load(library)
+    except (subprocess.CalledProcessError, RuntimeError) as error:
+        library.unlink(missing_ok=True)
+        cause = getattr(error, "stderr", "its library does not load")
+        log.warning("A kernel runs interpreted, which is slower: %s", cause or error)
+        return None
+    _seal(library)
+    return loaded
+
+
+def _load(library: Path) -> Derivatives:
     return Derivatives(*(ca.external(name, str(library)) for name in Derivatives._fields))
 
 
