@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,9 @@ from hypothesis import settings
 import gaitprior
 from gaitprior import assets
 from gaitprior.cli.main import main
+from gaitprior.ocp.outputs import outputs
+from gaitprior.ocp.problem import Problem
+from gaitprior.prior.density import Prior
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -37,6 +41,21 @@ def shipped_run():
 @pytest.fixture(scope="session", params=["walk", "run"])
 def shipped_gait(request):
     return request.getfixturevalue(f"shipped_{request.param}")
+
+
+@pytest.fixture(scope="session")
+def reevaluated():
+    """A stored gait's motion, with the energy that the present equations give it."""
+
+    def evaluate(gait):
+        problem = Problem(gait.scenario, gait.model, Prior.load(assets.PRIOR))
+        half = gait.nodes[list(problem.mesh.index)][: problem.mesh.nodes]
+        variables = problem.with_true_rate(problem.mesh.pack(dict(half.items())))
+        record = gait.record.model_copy(update={"costs": problem.costs(variables)})
+        nodes = problem.cycle(variables).join(outputs(problem, variables))
+        return replace(gait, record=record, nodes=nodes)
+
+    return evaluate
 
 
 @pytest.fixture

@@ -64,8 +64,18 @@ def test_the_first_peak_ends_loading_and_the_highest_makes_a_run_plyometric(pose
     assert mechanics.plyometric(posed({"force/grf_y_r": 1.5 * force_bw}))
 
 
-def test_a_gaits_own_energy_model_gives_its_own_cost(shipped_walk):
-    rate_w_per_kg = muscle_rate_w(shipped_walk, "bhargava") / shipped_walk.model.mass_kg
-    own = summarise(shipped_walk)["cost_of_transport"]
-    assert cost_of_transport(rate_w_per_kg, shipped_walk.speed_mps) == pytest.approx(own)
-    assert 0.02 < abs(mechanics.cost_umberger(shipped_walk) / own - 1) < 0.5
+def bhargava_cost(gait):
+    return cost_of_transport(muscle_rate_w(gait, "bhargava") / gait.model.mass_kg, gait.speed_mps)
+
+
+def test_a_gaits_own_energy_model_gives_its_own_cost(shipped_walk, reevaluated):
+    walk = reevaluated(shipped_walk)
+    own = summarise(walk)["cost_of_transport"]
+    assert bhargava_cost(walk) == pytest.approx(own)
+    assert 0.02 < abs(mechanics.cost_umberger(walk) / own - 1) < 0.5
+
+
+@pytest.mark.xfail(strict=True, reason="they were solved with Bhargava's lengthening heat added")
+def test_the_shipped_gaits_have_the_cost_of_the_present_equations(shipped_gait):
+    stored = summarise(shipped_gait)["cost_of_transport"]
+    assert bhargava_cost(shipped_gait) == pytest.approx(stored)

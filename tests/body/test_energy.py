@@ -3,6 +3,8 @@ from typing import get_args
 import casadi as ca
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis.strategies import floats
 
 from gaitprior.body import energy
 from gaitprior.body.energy import MODELS, bhargava_w, cost_of_transport
@@ -53,9 +55,19 @@ def test_shortening_costs_heat_and_work():
     assert rate_w(0.5, 0.9, -2.0) - rate_w(0.5, 0.9) == pytest.approx(expected)
 
 
-def test_lengthening_costs_heat_and_earns_no_work_back():
-    force_n = 1000 * Fibre(0.5, 0.9, 2.0).active_force(MUSCLE)
-    assert rate_w(0.5, 0.9, 2.0) - rate_w(0.5, 0.9) == pytest.approx(0.157 * force_n * 0.2)
+def test_lengthening_takes_heat_away_and_earns_no_work_back():
+    force_n = 1000 * Fibre(0.5, 0.9, 1.0).active_force(MUSCLE)
+    assert rate_w(0.5, 0.9, 1.0) - rate_w(0.5, 0.9) == pytest.approx(-0.157 * force_n * 0.1)
+
+
+@given(activation=floats(0, 5), length=floats(0.3, 1.8), velocity_per_s=floats(-5, 20))
+def test_no_muscle_gains_energy(activation, length, velocity_per_s):
+    assert rate_w(activation, length, velocity_per_s) >= 0
+    assert rate_w(activation, length, velocity_per_s, smoothing=1) > -0.05
+
+
+def test_a_fast_stretch_is_free():
+    assert rate_w(1, 1, 5) == 0
 
 
 def test_cost_keeps_rising_above_full_activation():
@@ -98,6 +110,7 @@ def model_w(name, activation, length=1.0, velocity_per_s=0.0, excitation=None, s
         ("umberger", (1, 1, -2), 76.6125),
         ("umberger", (1, 1, -8), 140.7),
         ("umberger", (1, 1, 2), 54.0),  # 0.75·(57 + 0.3·25·2)
+        ("umberger", (0.5, 1, 2), 17.9954),  # 0.75·(0.5^0.6·25 + 0.5·0.3·25·2)
         # Rising, the drive is u = 0.6; falling, it is (0.2 + 0.4)/2. Then 18.75·drive^0.6.
         ("umberger", (0.4, 1, 0, 0.6), 13.8004),
         ("umberger", (0.4, 1, 0, 0.2), 9.1049),
@@ -127,7 +140,7 @@ def test_the_swap_exchanges_shortening_and_lengthening_heat():
     shortening, lengthening = (Fibre(1, 1, v).active_force(MUSCLE) for v in (-2.0, 2.0))
     still_w = ACTIVATION_HEAT_W + MAINTENANCE_HEAT_W
     rates_w = [model_w("bhargava_swapped", 1, 1, v) - still_w for v in (-2, 2)]
-    assert rates_w == pytest.approx([200 * 1.157 * shortening, 200 * (0.16 + 0.18 * lengthening)])
+    assert rates_w == pytest.approx([200 * 1.157 * shortening, -200 * (0.16 + 0.18 * lengthening)])
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -142,4 +155,4 @@ def test_rest_is_free_and_has_derivatives(name):
 @pytest.mark.parametrize("state", [(0.3, 0.8, -2), (0.3, 1.3, 2), (1, 0.8, -1)])
 def test_each_smooth_model_is_near_its_exact_one(name, state):
     smooth_w, exact_w = model_w(name, *state, smoothing=1), model_w(name, *state)
-    assert smooth_w != exact_w and smooth_w == pytest.approx(exact_w, rel=0.03)
+    assert smooth_w != exact_w and smooth_w == pytest.approx(exact_w, rel=0.03, abs=0.3)

@@ -33,13 +33,14 @@ CONFIG = {
 
 
 @pytest.fixture(scope="session")
-def originals(tmp_path_factory):
+def originals(tmp_path_factory, reevaluated):
     """The solutions' files by name. They name their inputs by absolute paths."""
     solves, folder = Solves(Study(**CONFIG)), tmp_path_factory.mktemp("solutions")
     paths = {name: folder / f"{name}.safetensors" for name in solves.scenarios}
     for name, scenario in solves.scenarios.items():
         if name in solves.of_sweep:
             solution = Solution.load(assets.nearest_gait(scenario.gait, scenario.speed))
+            solution = reevaluated(solution)
         else:
             solution = simulate(scenario, start="shipped")
         start = next((paths[parent] for parent in solves.ancestors(name)), "generic")

@@ -4,7 +4,6 @@ Each takes a `smoothing` of 0 to report and 1 to solve. All count positive fibre
 """
 
 from collections.abc import Callable
-from functools import partial
 
 import casadi as ca
 
@@ -17,12 +16,39 @@ _LENGTH_SMOOTHING = 0.1
 _ACTIVATION_SMOOTHING = 0.03
 _RECRUITMENT_SMOOTHING = 0.2
 _HEAT_SMOOTHING_W_PER_KG = 10.0
+_RESTING_ACTIVATION = 0.01
 
 
-def bhargava_w(
-    fibre: Fibre, muscle: Properties, smoothing: float, *, swapped: bool = False
-) -> ca.SX:
-    """Bhargava et al. 2004. Gambietz et al. have shortening and lengthening heat `swapped`."""
+def bhargava_w(fibre: Fibre, muscle: Properties, smoothing: float) -> ca.SX:
+    """Bhargava et al. 2004. As in OpenSim, a fast stretch takes the rate to zero and no further."""
+    shortening, lengthening = _speeds_per_s(fibre, smoothing)
+    per_shortening, per_lengthening = _bhargava_heats_j(fibre, muscle)
+    movement_w = per_shortening * shortening - per_lengthening * lengthening
+    holding_w = _bhargava_holding_w(fibre, muscle, smoothing)
+    rate_w = holding_w + movement_w + _work_w(fibre, muscle, smoothing)
+    # The rounding shrinks with the activation, as the rate does, and charges nothing at rest.
+    full_width_w = smoothing * _HEAT_SMOOTHING_W_PER_KG * muscle.mass_kg
+    resting_width_w = full_width_w * _RESTING_ACTIVATION
+    return positive(rate_w, resting_width_w + full_width_w * fibre.activation) - resting_width_w / 2
+
+
+def bhargava_swapped_w(fibre: Fibre, muscle: Properties, smoothing: float) -> ca.SX:
+    """The variant of Gambietz et al.: the two heats of movement are exchanged, with no floor."""
+    shortening, lengthening = _speeds_per_s(fibre, smoothing)
+    per_lengthening, per_shortening = _bhargava_heats_j(fibre, muscle)
+    movement_w = per_shortening * shortening - per_lengthening * lengthening
+    holding_w = _bhargava_holding_w(fibre, muscle, smoothing)
+    return holding_w + movement_w + _work_w(fibre, muscle, smoothing)
+
+
+def _bhargava_heats_j(fibre: Fibre, muscle: Properties) -> tuple[ca.SX, ca.SX]:
+    """The heat that one optimal length of shortening adds, and that of lengthening takes away."""
+    unit_j, force = muscle.max_force_n * muscle.optimal_length_m, fibre.active_force(muscle)
+    return unit_j * (0.16 * fibre.isometric_force() + 0.18 * force), unit_j * 0.157 * force
+
+
+def _bhargava_holding_w(fibre: Fibre, muscle: Properties, smoothing: float) -> ca.SX:
+    """The heats of activation and maintenance."""
     a, fast = fibre.activation, muscle.fast_twitch_share
     # The sine would fall again above full activation, so both curves are continued upwards.
     excess = ca.fmax(a - 1, 0)
@@ -36,12 +62,7 @@ def bhargava_w(
     )
     activation_heat = 0.2 * muscle.mass_kg * (133 * fast_drive + 40 * slow_drive)
     maintenance_heat = overlap * muscle.mass_kg * (111 * fast_drive + 74 * slow_drive)
-
-    speeds, force = _speeds_per_s(fibre, smoothing), fibre.active_force(muscle)
-    first, second = speeds[::-1] if swapped else speeds
-    heat = (0.16 * fibre.isometric_force() + 0.18 * force) * first + 0.157 * force * second
-    movement_heat = muscle.max_force_n * muscle.optimal_length_m * heat
-    return activation_heat + maintenance_heat + movement_heat + _work_w(fibre, muscle, smoothing)
+    return activation_heat + maintenance_heat
 
 
 def umberger_w(fibre: Fibre, muscle: Properties, smoothing: float) -> ca.SX:
@@ -61,8 +82,9 @@ def umberger_w(fibre: Fibre, muscle: Properties, smoothing: float) -> ca.SX:
     slow_shortening = minimum(
         slow_heat * shortening * slow, 100, smoothing * _HEAT_SMOOTHING_W_PER_KG
     )
-    moving = 0.3 * slow_heat * lengthening + slow_shortening + fast_heat * shortening * fast
-    heat_w_per_kg = 1.5 * (holding + drive**2 * overlap * moving)
+    shortening_heat = drive**2 * (slow_shortening + fast_heat * shortening * fast)
+    lengthening_heat = drive * 0.3 * slow_heat * lengthening
+    heat_w_per_kg = 1.5 * (holding + overlap * (shortening_heat + lengthening_heat))
     return muscle.mass_kg * heat_w_per_kg + _work_w(fibre, muscle, smoothing)
 
 
@@ -105,7 +127,7 @@ def lichtwark_w(fibre: Fibre, muscle: Properties, smoothing: float) -> ca.SX:
 
 MODELS: dict[str, Callable[[Fibre, Properties, float], ca.SX]] = {
     "bhargava": bhargava_w,
-    "bhargava_swapped": partial(bhargava_w, swapped=True),
+    "bhargava_swapped": bhargava_swapped_w,
     "umberger": umberger_w,
     "houdijk": houdijk_w,
     "lichtwark": lichtwark_w,
