@@ -2,21 +2,23 @@ import hashlib
 import lzma
 import random
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-pytest.importorskip("requests")
+pytest.importorskip("pooch")
 
 from gaitprior.data import download
 from gaitprior.data.download import fetch, fetch_all, is_available
 from gaitprior.data.sources import SourceFile, load_sources
 from gaitprior.errors import InputError
 
-CHUNK = download.CHUNK_BYTES
-CONTENT = random.Random(0).randbytes(6 * CHUNK)
+CONTENT = random.Random(0).randbytes(200_000)
 WRONG = CONTENT[::-1]
 
 
@@ -24,12 +26,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         server = self.server
         server.awake.wait()
-        asked = int(self.headers.get("Range", "bytes=0-")[6:-1])
-        server.asked.append(asked)
-        start = asked if server.has_ranges else 0
-        body = server.content[start:]
-        status = 200 if not start else 206 if body else 416
-        self.send_response(server.statuses.pop(0) if server.statuses else status)
+        server.asked += 1
+        status = server.statuses.pop(0) if server.statuses else 200
+        self.send_response(status)
+        if status != 200 and server.retry_after:
+            self.send_header("Retry-After", server.retry_after)
+        body = server.content if status == 200 else b"Sorry"
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         return body
@@ -44,14 +46,14 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    """Serves `content`. `statuses` and `cuts` spoil the next replies; `asked` logs the offsets."""
+    """Serves `content`. `statuses` and `cuts` spoil the next replies; `asked` counts them."""
     monkeypatch.delenv("GAITPRIOR_DATA_MIRROR", raising=False)
     monkeypatch.delenv("GAITPRIOR_OFFLINE", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "RETRY_WAITS_S", (0, 0))
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.content, server.has_ranges, server.awake = CONTENT, True, threading.Event()
-        server.statuses, server.cuts, server.asked = [], [], []
+        server.content, server.retry_after, server.awake = CONTENT, None, threading.Event()
+        server.statuses, server.cuts, server.waits_s, server.asked = [], [], [], 0
+        monkeypatch.setattr(download, "time", SimpleNamespace(sleep=server.waits_s.append))
         server.handle_error = lambda *_: None  # clients hang up on purpose
         server.awake.set()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -85,15 +87,14 @@ def own_mirror(tmp_path, server, monkeypatch):
 
 
 def stored(raw):
-    return {path.name: path.read_bytes() for path in raw.rglob("[!.]*.*")}
+    return {path.name: path.read_bytes() for path in raw.rglob("*") if path.is_file()}
 
 
-def test_a_file_is_downloaded_once(server, file, raw):
-    seen = []
-    assert fetch(file, raw, report=seen.append) == fetch(file, raw) == raw / file.path
-    assert stored(raw) == {"walk.mot": CONTENT}
-    assert server.asked == [0]
-    assert seen == sorted(seen) and seen[0] < seen[-1] == file.bytes
+def test_a_file_is_downloaded_once_and_others_may_read_it(server, file, raw, tmp_path):
+    assert fetch(file, raw) == fetch(file, raw) == raw / file.path
+    assert (server.asked, stored(raw)) == (1, {"walk.mot": CONTENT})
+    (tmp_path / "ordinary").touch()
+    assert (raw / file.path).stat().st_mode == (tmp_path / "ordinary").stat().st_mode
 
 
 def test_a_damaged_file_on_disk_is_replaced(file, raw):
@@ -101,45 +102,17 @@ def test_a_damaged_file_on_disk_is_replaced(file, raw):
     assert fetch(file, raw).read_bytes() == CONTENT
 
 
-def test_a_cut_transfer_resumes_for_as_long_as_it_makes_headway(server, file, raw):
-    server.cuts = [CHUNK] * 5
-    fetch(file, raw)
-    assert stored(raw) == {"walk.mot": CONTENT}
-    assert server.asked == [i * CHUNK for i in range(6)]
-
-
-def test_the_next_run_resumes_one_that_gave_up(server, file, raw):
-    server.cuts = [CHUNK, 0, 0]
+def test_a_transfer_that_breaks_off_is_tried_again_a_few_times(server, file, raw):
+    server.cuts = [1000] * 7
     with pytest.raises(InputError, match="breaks off"):
         fetch(file, raw)
-    assert stored(raw) == {"walk.mot.part": CONTENT[:CHUNK]}
+    assert stored(raw) == {}
     assert fetch(file, raw).read_bytes() == CONTENT
-    assert server.asked[-1] == CHUNK
-
-
-def test_a_server_that_ignores_range(server, file, raw):
-    server.has_ranges, server.cuts = False, [CHUNK]
-    assert fetch(file, raw).read_bytes() == CONTENT
-    assert server.asked == [0, CHUNK]
-
-
-@pytest.mark.parametrize(
-    ("part", "asked"),
-    [(CONTENT, []), (WRONG[:100], [100, 0]), (CONTENT * 2, [0])],
-    ids=["whole", "stale", "too long"],
-)
-def test_a_part_left_behind(server, file, raw, part, asked):
-    (raw / "lab/walk.mot.part").write_bytes(part)
-    fetch(file, raw)
-    assert stored(raw) == {"walk.mot": CONTENT}
-    assert server.asked == asked
 
 
 @pytest.mark.parametrize("served", [WRONG, CONTENT * 2, b"Log in"], ids=["same", "long", "short"])
-@pytest.mark.parametrize("kept_bytes", [0, 100])
-def test_a_wrong_checksum_leaves_nothing(server, file, raw, served, kept_bytes):
+def test_a_wrong_checksum_leaves_nothing(server, file, raw, served):
     server.content = served
-    (raw / "lab/walk.mot.part").write_bytes(WRONG[:kept_bytes])
     with pytest.raises(InputError, match="does not match its checksum"):
         fetch(file, raw)
     assert stored(raw) == {}
@@ -149,20 +122,41 @@ def test_a_404_is_not_tried_again(server, file, raw):
     server.statuses = [404]
     with pytest.raises(InputError, match=f"{file.url} answers HTTP 404"):
         fetch(file, raw)
-    assert (server.asked, stored(raw)) == ([0], {})
+    assert (server.asked, stored(raw)) == (1, {})
 
 
-def test_a_busy_server_is_tried_again_a_few_times(server, file, raw):
-    server.statuses = [503] * 5
-    with pytest.raises(InputError, match="HTTP 503"):
+@pytest.mark.parametrize("status", [408, 429, 500, 502, 503, 504, 522])
+def test_a_busy_host_has_the_data_and_fetching_fails_if_they_never_come(server, file, raw, status):
+    server.statuses = [status] * 8
+    assert is_available([file], raw)
+    with pytest.raises(InputError, match=f"HTTP {status}"):
         fetch(file, raw)
+    assert server.waits_s == [1, 2, 4, 8]
     assert fetch(file, raw).read_bytes() == CONTENT
 
 
-def test_fetches_at_the_same_time_share_one_download(server, file, raw):
+@pytest.mark.parametrize("status", [403, 429, 503])
+@pytest.mark.parametrize(("header", "wait_s"), [("60", 60), ("a date", 100), ("soon", 1)])
+def test_retry_after_is_honoured(server, file, raw, caplog, status, header, wait_s):
+    date = formatdate(time.time() + wait_s, usegmt=True)
+    server.statuses, server.retry_after = [status] * 2, date if header == "a date" else header
+    assert is_available([file], raw)
+    assert fetch(file, raw).read_bytes() == CONTENT
+    assert server.waits_s == [pytest.approx(wait_s, rel=0.2)]
+    assert "trying again" in caplog.text
+
+
+def test_a_long_retry_after_fails_at_once_and_says_when_to_come_back(server, file, raw):
+    server.statuses, server.retry_after = [429], "3600"
+    with pytest.raises(InputError, match=r"HTTP 429.*try again in 60 minutes"):
+        fetch(file, raw)
+    assert server.waits_s == []
+
+
+def test_fetches_at_the_same_time_each_find_the_whole_file(file, raw):
     with ThreadPoolExecutor(3) as pool:
         assert set(pool.map(lambda _: fetch(file, raw).read_bytes(), range(3))) == {CONTENT}
-    assert server.asked == [0]
+    assert stored(raw) == {"walk.mot": CONTENT}
 
 
 def test_a_folder_that_cannot_be_written(file, tmp_path):
@@ -176,7 +170,7 @@ def test_the_mirror_comes_before_the_network(server, file, raw, own_mirror, suff
     (own_mirror / f"walk.mot{suffix}").write_bytes(pack(CONTENT))
     assert is_available([file], raw)
     fetch(file, raw)
-    assert (server.asked, stored(raw)) == ([], {"walk.mot": CONTENT})
+    assert (server.asked, stored(raw)) == (0, {"walk.mot": CONTENT})
 
 
 @pytest.mark.parametrize(
@@ -203,30 +197,35 @@ def test_offline_uses_only_the_disk(server, file, raw, monkeypatch):
     (raw / file.path).write_bytes(CONTENT)
     assert is_available([file], raw)
     assert fetch(file, raw) == raw / file.path
-    assert server.asked == []
+    assert server.asked == 0
 
 
 def test_fetch_all_shows_progress(file, raw, capsys):
     files = [file, file.model_copy(update={"path": "lab/day2/run.mot"})]
     assert fetch_all(iter(files), raw) == [raw / each.path for each in files]
     assert stored(raw) == {"walk.mot": CONTENT, "run.mot": CONTENT}
-    assert "786.4/786.4 kB" in capsys.readouterr().err
+    assert "100%" in capsys.readouterr().err
 
 
 def test_availability_asks_a_host_once(server, file, raw):
     assert is_available([file, file.model_copy(update={"path": "lab/run.mot"})], raw)
-    assert (server.asked, stored(raw)) == ([0], {})
+    assert (server.asked, stored(raw)) == (1, {})
 
 
-def test_a_host_that_refuses_shows_a_login_page_or_hangs(server, file, raw, monkeypatch):
+def test_a_refusal_a_login_page_and_no_connection_are_out_of_reach(server, file, raw):
     server.statuses = [403]
     assert not is_available([file], raw)
     server.content = b"Log in"
     assert not is_available([file], raw)
-    server.content = CONTENT
-    server.awake.clear()
-    monkeypatch.setattr(download, "PROBE_TIMEOUT_S", 0.05)
+    server.shutdown()
+    server.server_close()
     assert not is_available([file], raw)
+
+
+def test_a_slow_host_has_the_data(server, file, raw, monkeypatch):
+    server.awake.clear()
+    monkeypatch.setattr(download, "PROBE_TIMEOUT_S", 0.2)
+    assert is_available([file], raw)
 
 
 def test_the_public_mirror_holds_the_listed_files(mirror, tmp_path, monkeypatch):

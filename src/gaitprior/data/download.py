@@ -3,100 +3,138 @@
 A file appears under its own name only once its checksum matches.
 """
 
-import hashlib
 import logging
 import lzma
 import os
-import threading
+import shutil
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pooch
 import requests
-from filelock import FileLock
 from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import track
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from gaitprior.data.sources import SourceFile
 from gaitprior.errors import InputError
-from gaitprior.storage import atomic_path
 
 MIRROR_VARIABLE = "GAITPRIOR_DATA_MIRROR"
 OFFLINE_VARIABLE = "GAITPRIOR_OFFLINE"
 RETRY_WAITS_S = (1.0, 2.0, 4.0, 8.0)
-STALL_TIMEOUT_S = 30.0
-PROBE_TIMEOUT_S = 3.0
-CHUNK_BYTES = 1 << 16
-# Ranges and sizes must count the file's bytes, not those of a compressed stream
-HEADERS = {"Accept-Encoding": "identity"}
-TRANSIENT_STATUSES = {408, 429, 500, 502, 503, 504}
+LONGEST_WAIT_S = 300.0
+PROBE_TIMEOUT_S = 5.0
 
-Report = Callable[[int], object]  # takes the count of the file's bytes that are here so far
+_DOWNLOADER = pooch.HTTPDownloader(timeout=30, chunk_size=1 << 16)
 log = logging.getLogger(__name__)
-
-
-def fetch(file: SourceFile, folder: Path, *, report: Report = lambda _: None) -> Path:
-    """Make `folder / file.path` hold the listed bytes, and return that path."""
-    target = folder / file.path
-    try:
-        if not (_is_intact(file, target) or _copy_from_mirror(file, target)):
-            _download(file, target, report)
-    except OSError as error:
-        raise InputError(f"{target}: cannot be stored ({error.strerror})") from None
-    report(file.bytes)
-    return target
+pooch.get_logger().setLevel(logging.WARNING)  # or it prints a line for every file
 
 
 def fetch_all(files: Iterable[SourceFile], folder: Path) -> list[Path]:
-    """Fetch each file in turn, with a progress bar on standard error."""
-    files = list(files)
-    columns = BarColumn(), DownloadColumn(), TimeRemainingColumn()
-    label = TextColumn("{task.description}", markup=False)
-    paths, done_bytes = [], 0
-    with Progress(*columns, label, console=Console(stderr=True)) as progress:
-        task = progress.add_task("", total=sum(file.bytes for file in files))
+    """Fetch each of `files` into `folder`, with a progress bar on standard error."""
+    shown = track(list(files), "Fetching data", console=Console(stderr=True))
+    return [fetch(file, folder) for file in shown]
 
-        def report(own_bytes: int) -> None:
-            progress.update(task, completed=done_bytes + own_bytes)
 
-        for file in files:
-            progress.update(task, description=file.path)
-            paths.append(fetch(file, folder, report=report))
-            done_bytes += file.bytes
-    return paths
+def fetch(file: SourceFile, folder: Path) -> Path:
+    """Make `folder / file.path` hold the listed bytes, and return that path."""
+    target, mirror = folder / file.path, os.environ.get(MIRROR_VARIABLE)
+    local = f"it is not in the mirror {mirror}" if mirror else f"{MIRROR_VARIABLE} names no mirror"
+    try:
+        for copy in _mirrored(file):
+            try:
+                return _retrieve(file, target, str(copy), _unpack)
+            except (ValueError, lzma.LZMAError, EOFError):
+                local = f"the mirror's {copy} is damaged (it does not match its checksum)"
+                log.warning("%s: %s", target, local)
+        return _retrieve(file, target, file.url, _download)
+    except InputError as error:
+        raise InputError(f"{target}: {local}, and {error}") from None
+    except ValueError:
+        cause = f"{file.url} serves a file that does not match its checksum"
+        raise InputError(f"{target}: {local}, and {cause}") from None
+    except OSError as error:
+        raise InputError(f"{target}: cannot be stored ({error})") from None
 
 
 def is_available(files: Iterable[SourceFile], folder: Path) -> bool:
-    """Whether each file is on disk, in the mirror or on a host that answers. Hashes nothing."""
+    """Whether each file is on disk, in the mirror or on a host that answers. Hashes nothing.
+
+    A busy, failing or slow host still has the data: `fetch` waits for them, or fails.
+    """
     remote = [f for f in files if not (_has_size(f, folder / f.path) or _mirrored(f))]
     if not remote or _is_offline():
         return not remote
-    one_per_host = {urlsplit(file.url).netloc: file for file in remote}.values()
-    answered = threading.Event()
+    return all(map(_is_served, {urlsplit(file.url).netloc: file for file in remote}.values()))
 
-    def probe() -> None:
-        if all(map(_is_served, one_per_host)):
-            answered.set()
 
-    # No timeout of requests covers the look-up of a host's name
-    thread = threading.Thread(target=probe, daemon=True)
-    thread.start()
-    thread.join(PROBE_TIMEOUT_S)
-    return answered.is_set()
+def _retrieve(
+    file: SourceFile, target: Path, source: str, copy: Callable[[str, str], None]
+) -> Path:
+    """Keep an intact `target`, or else copy it from `source`. A wrong checksum is a ValueError."""
+
+    def write(source: str, scratch: str, _: object) -> None:
+        Path(scratch).unlink()  # pooch made it readable by its owner alone
+        copy(source, scratch)
+
+    pooch.retrieve(source, file.sha256, target.name, target.parent, downloader=write)
+    return target
+
+
+def _unpack(source: str, scratch: str) -> None:
+    opener = lzma.open if source.endswith(".xz") else open
+    with opener(source, "rb") as stream, Path(scratch).open("wb") as copy:
+        shutil.copyfileobj(stream, copy)
+
+
+def _download(url: str, scratch: str) -> None:
+    if _is_offline():
+        raise InputError(f"{OFFLINE_VARIABLE} forbids a download")
+    for wait_s in (*RETRY_WAITS_S, None):
+        try:
+            return _DOWNLOADER(url, scratch, None)
+        except requests.HTTPError as error:
+            reply, asked_s = error.response, _asked_wait_s(error.response)
+            cause = f"{url} answers HTTP {reply.status_code} {reply.reason}"
+            if asked_s > LONGEST_WAIT_S:
+                raise InputError(f"{cause}; try again in {asked_s / 60:.0f} minutes") from None
+            if not _is_busy(reply):
+                break
+        except requests.RequestException as error:
+            cause, asked_s = f"{url} cannot be reached, or breaks off ({type(error).__name__})", 0
+        if wait_s is not None:
+            log.warning("%s; trying again in %.0f s", cause, max(wait_s, asked_s))
+            time.sleep(max(wait_s, asked_s))
+    raise InputError(cause)
 
 
 def _is_served(file: SourceFile) -> bool:
+    whole = {"Accept-Encoding": "identity"}  # the size of the file, not of a compressed stream
     try:
         reply = requests.head(
-            file.url, headers=HEADERS, timeout=PROBE_TIMEOUT_S, allow_redirects=True
+            file.url, headers=whole, timeout=PROBE_TIMEOUT_S, allow_redirects=True
         )
-    except requests.RequestException:
-        return False
+    except requests.RequestException as error:
+        return isinstance(error, requests.ReadTimeout)  # it was reached, and is slow
+    if not reply.ok:
+        return _is_busy(reply)
     # A network's login page answers every URL, but with another size
-    return reply.ok and reply.headers.get("Content-Length") in (None, str(file.bytes))
+    return reply.headers.get("Content-Length") in (None, str(file.bytes))
+
+
+def _is_busy(reply: requests.Response) -> bool:
+    status = reply.status_code
+    return status in (408, 429) or status >= 500 or "Retry-After" in reply.headers
+
+
+def _asked_wait_s(reply: requests.Response) -> float:
+    try:
+        return Retry().parse_retry_after(reply.headers.get("Retry-After", "0"))
+    except InvalidHeader:
+        return 0
 
 
 def _is_offline() -> bool:
@@ -107,102 +145,8 @@ def _has_size(file: SourceFile, path: Path) -> bool:
     return path.is_file() and path.stat().st_size == file.bytes
 
 
-def _is_intact(file: SourceFile, path: Path) -> bool:
-    if not _has_size(file, path):
-        return False
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest() == file.sha256
-
-
 def _mirrored(file: SourceFile) -> list[Path]:
     if not (mirror := os.environ.get(MIRROR_VARIABLE)):
         return []
     paths = (Path(mirror).expanduser() / (file.path + suffix) for suffix in ("", ".xz"))
     return [path for path in paths if path.is_file()]
-
-
-def _copy_from_mirror(file: SourceFile, target: Path) -> bool:
-    for path in _mirrored(file):
-        try:
-            with path.open("rb") if path.name == target.name else lzma.open(path) as stream:
-                content = stream.read(file.bytes + 1)
-        except (lzma.LZMAError, EOFError, OSError):
-            content = b""
-        if hashlib.sha256(content).hexdigest() == file.sha256:
-            with atomic_path(target) as scratch:
-                scratch.write_bytes(content)
-            return True
-    return False
-
-
-def _download(file: SourceFile, target: Path, report: Report) -> None:
-    damaged = _mirrored(file)
-    if damaged:
-        local = f"the mirror's {damaged[0]} is damaged (it does not match its checksum)"
-    elif mirror := os.environ.get(MIRROR_VARIABLE):
-        local = f"it is not in the mirror {mirror}"
-    else:
-        local = f"{MIRROR_VARIABLE} names no mirror"
-    if _is_offline():
-        raise InputError(f"{target}: {local}, and {OFFLINE_VARIABLE} forbids a download")
-
-    target.parent.mkdir(parents=True, exist_ok=True)
-    part, lock = target.with_name(f"{target.name}.part"), target.with_name(f".{target.name}.lock")
-    with FileLock(lock):
-        if not _is_intact(file, target):  # another process may have got it while we waited
-            if cause := _complete(file, part, report):
-                raise InputError(f"{target}: {local}, and {file.url} {cause}")
-            part.replace(target)
-    with suppress(OSError):
-        lock.unlink()
-    if damaged:
-        log.warning("%s: downloaded, as %s", target, local)
-
-
-def _complete(file: SourceFile, part: Path, report: Report) -> str | None:
-    """Grow `part` into the listed file, or say why that failed."""
-    waits_s, most_bytes = iter(RETRY_WAITS_S), _size(part)
-    while True:
-        resumed = _size(part) > 0
-        try:
-            if _size(part) < file.bytes:
-                _transfer(file, part, report)
-        except requests.HTTPError as error:
-            status = error.response.status_code
-            cause = f"answers HTTP {status} {error.response.reason}"
-            if status not in TRANSIENT_STATUSES:
-                return cause
-        except requests.RequestException as error:
-            cause = f"cannot be reached, or breaks off ({type(error).__name__})"
-        else:
-            if _is_intact(file, part):
-                return None
-            cause = "serves a file that does not match its checksum"
-            part.unlink()
-            if not resumed:  # otherwise the fault may lie in the bytes that were kept
-                return cause
-        if _size(part) > most_bytes:  # a slow link that makes headway never runs out of tries
-            waits_s, most_bytes = iter(RETRY_WAITS_S), _size(part)
-        if (wait_s := next(waits_s, None)) is None:
-            return cause
-        time.sleep(wait_s)
-
-
-def _transfer(file: SourceFile, part: Path, report: Report) -> None:
-    """One request, for the bytes that `part` lacks."""
-    headers = HEADERS | ({"Range": f"bytes={_size(part)}-"} if _size(part) else {})
-    with requests.get(file.url, headers=headers, stream=True, timeout=STALL_TIMEOUT_S) as reply:
-        if "Range" in headers and reply.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-            return  # the served file is shorter than the part, which then fails its checksum
-        reply.raise_for_status()
-        # A server may ignore Range, and send the whole file
-        with part.open("ab" if reply.status_code == HTTPStatus.PARTIAL_CONTENT else "wb") as stream:
-            for chunk in reply.iter_content(CHUNK_BYTES):
-                stream.write(chunk)
-                if stream.tell() > file.bytes:
-                    break
-                report(stream.tell())
-
-
-def _size(path: Path) -> int:
-    return path.stat().st_size if path.exists() else 0
