@@ -3,7 +3,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 CORES ?= all
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --no-compile --constraint constraints.txt
 
 .PHONY: quick full verify test bench fuzz install pins
 
@@ -29,10 +31,14 @@ fuzz: install  # damaged files through every reader; ARGS="--seconds 600" passes
 	$(BIN)/python benchmarks/fuzz.py $(ARGS)
 
 # The environment keeps a copy of its pins. Dates would not do, as a checkout changes them.
+# On Linux, PyPI's torch brings 3 GB of CUDA that nothing here uses. pip compiles on one core.
 install:
 	@cmp -s constraints.txt $(VENV)/constraints.txt || { \
 		$(PYTHON) -m venv $(VENV) && \
-		$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev]" && \
+		{ $(PIP) --index-url $(TORCH_INDEX) --retries 0 --timeout 10 --no-deps torch || \
+			echo "PyTorch's CPU build is out of reach: taking the ordinary one."; } && \
+		$(PIP) --editable ".[dev]" && \
+		{ $(BIN)/python -m compileall -qq -j 0 $(VENV)/lib || true; } && \
 		cp constraints.txt $(VENV)/constraints.txt; }
 
 pins:  # after a change to the dependencies; needs uv, and keeps the pins that still fit

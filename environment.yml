@@ -6,6 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
+  - pytorch-cpu=2.13.0  # or pip would bring 3 GB of CUDA
   - pip
   - pip:
       - --constraint constraints.txt

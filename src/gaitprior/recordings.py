@@ -49,7 +49,7 @@ def train(
     >>> simulate(prior=train("trials.csv", "ours", hold_out=["ann"]))  # doctest: +SKIP
     """
     if not (find_spec("torch") and find_spec("lightning")):
-        raise InputError("training needs PyTorch and Lightning: pip install 'gaitprior[train]'")
+        raise InputError('training needs PyTorch; in the project\'s folder: pip install ".[train]"')
     source, out = Path(recordings), require_folder(Path(out))
     hold_out = [hold_out] if isinstance(hold_out, str) else list(dict.fromkeys(hold_out))
     reading = validate(CorpusSettings, settings.pop("corpus", None), source="corpus")
