@@ -53,6 +53,20 @@ def test_older_versions_are_read_but_not_newer_ones_or_other_kinds(stored):
         storage.load_arrays(stored, kind="prior", version=2)
 
 
+@pytest.mark.parametrize(("written", "steps"), [(1, [1, 2, 4]), (2, [2, 4]), (3, [4]), (5, [])])
+def test_a_file_takes_each_migration_since_its_version_in_order(tmp_path, written, steps):
+    storage.save_arrays(path := tmp_path / "old", ARRAYS, [], kind="thing", version=written)
+    migrations = {old: lambda arrays, meta, old=old: meta.append(old) for old in (4, 1, 2)}
+    _, meta = storage.load_arrays(path, kind="thing", version=5, migrations=migrations)
+    assert meta == steps
+
+
+def test_a_file_that_does_not_fit_its_migration_gives_one_error(stored):
+    migrations = {2: lambda arrays, meta: arrays.pop("absent")}
+    with pytest.raises(InputError, match=r"thing\.safetensors: not laid out as version 2"):
+        storage.load_arrays(stored, kind="thing", version=3, migrations=migrations)
+
+
 def test_an_interrupted_write_keeps_the_old_file_and_leaves_no_other(tmp_path):
     path = tmp_path / "new" / "a.txt"
     storage.write_text(path, "old")

@@ -4,7 +4,7 @@ import hashlib
 import json
 import tempfile
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
+
+# By a format's version, the function that changes its content into that of the next version.
+# A version that reads as the next one does needs no entry.
+Migrations = Mapping[int, Callable[..., object]]
 
 
 @contextmanager
@@ -108,6 +112,16 @@ def require_format(path: Path, header: Any, *, kind: str, version: int) -> None:
         )
 
 
+def migrate(path: Path, found: int, migrations: Migrations, *content: Any) -> None:
+    """Bring the `content` of a file of version `found` up to date, in place."""
+    for old in sorted(migrations):
+        try:
+            if old >= found:
+                migrations[old](*content)
+        except (LookupError, TypeError, AttributeError) as error:
+            raise InputError(f"{path}: not laid out as version {old} is ({error!r})") from None
+
+
 def save_arrays(
     path: Path, arrays: Mapping[str, np.ndarray], meta: Any, *, kind: str, version: int
 ) -> None:
@@ -120,8 +134,10 @@ def save_arrays(
         scratch.write_bytes(content)
 
 
-def load_arrays(path: Path, *, kind: str, version: int) -> tuple[dict[str, np.ndarray], Any]:
-    """Read the arrays and metadata that `save_arrays` wrote."""
+def load_arrays(
+    path: Path, *, kind: str, version: int, migrations: Migrations | None = None
+) -> tuple[dict[str, np.ndarray], Any]:
+    """Read the arrays and metadata that `save_arrays` wrote. Each migration is given both."""
     require_file(path)
     try:
         with safetensors.safe_open(path, framework="numpy") as file:
@@ -132,6 +148,7 @@ def load_arrays(path: Path, *, kind: str, version: int) -> tuple[dict[str, np.nd
         raise InputError(f"{path}: damaged, or not a gaitprior {kind} file ({error})") from None
     if header.get("sha256") != _checksum(arrays, header.get("meta")):
         raise InputError(f"{path}: damaged {kind} file (its content does not match its checksum)")
+    migrate(path, header["version"], migrations or {}, arrays, header["meta"])
     return arrays, header["meta"]
 
 

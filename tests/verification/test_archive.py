@@ -1,4 +1,6 @@
+import hashlib
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +11,8 @@ from gaitprior.study.steps import publish
 from gaitprior.verification import commands
 from gaitprior.verification.archive import FILE_NAME, MARGIN, Archive
 from gaitprior.verification.solutions import problem_of, rebuilt
+
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("number", [1, 2, 3], ids=["warm walk", "run", "failed"])
@@ -32,7 +36,8 @@ def test_a_solution_comes_back_whole(pristine, originals, number):
 
 def test_it_is_small_and_names_no_file(pristine, originals):
     archive = Archive.load(pristine / FILE_NAME)
-    assert (pristine / FILE_NAME).stat().st_size < 25_000 + 25_000 * len(originals)
+    beside_prior = (pristine / FILE_NAME).stat().st_size - assets.PRIOR.stat().st_size
+    assert beside_prior < 25_000 + 25_000 * len(originals)
     cold, *_ = originals
     assert [solve.parent for solve in archive.solves.values()] == [None, cold, None, None]
     assert ".safetensors" not in repr(archive.solves)
@@ -54,13 +59,20 @@ def test_a_prior_that_is_not_shipped_travels_with_the_solution(tmp_path, shipped
     assert (tmp_path / "out/motion.mot").is_file()
 
 
-def test_another_shipped_prior_is_not_taken_for_the_one_that_was_used(
-    pristine, tmp_path, monkeypatch
+@pytest.mark.parametrize("folder", ["pristine", "results/published"])
+def test_it_keeps_its_prior_and_model_when_the_shipped_ones_change(
+    pristine, folder, tmp_path, monkeypatch
 ):
+    path = (pristine if folder == "pristine" else ROOT / folder) / FILE_NAME
     replace(Prior.load(assets.PRIOR), minutes=7.0).save(tmp_path / "prior.safetensors")
     monkeypatch.setattr(assets, "PRIOR", tmp_path / "prior.safetensors")
-    with pytest.raises(InputError, match="neither in the archive nor the shipped one"):
-        Archive.load(pristine / FILE_NAME)
+    monkeypatch.setattr(assets, "MODEL", tmp_path / "gone.json")
+    archive = Archive.load(path)
+    name = next(name for name in archive.solves if name.startswith("improved/"))
+    prior = archive.save_prior(name, tmp_path / "out").read_bytes()
+    assert hashlib.sha256(prior).hexdigest() == archive.solves[name].prior_sha256
+    assert archive.prior(name).minutes != 7
+    assert archive.model.muscles
 
 
 def test_an_unknown_solve_gets_the_nearest_name(pristine, tmp_path):

@@ -10,9 +10,11 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 from gaitprior.body.polynomial import MAX_ORDER, MAX_VARIABLES, exponents
 from gaitprior.errors import InputError
 from gaitprior.settings import Settings, unknown, validate
-from gaitprior.storage import require_file, require_format, write_text
+from gaitprior.storage import Migrations, migrate, require_file, require_format, write_text
 
-FORMAT_VERSION = 2  # 1 has no markers
+FORMAT_VERSION = 2
+# Solutions, reconstructions and archives hold a model too, so their versions rise with this one.
+MIGRATIONS: Migrations = {1: lambda content: content.setdefault("markers", [])}
 MAX_MODEL_BYTES = 20_000_000
 GROUND = "ground"
 
@@ -209,6 +211,7 @@ class Model(Settings):
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}: damaged, or not a gaitprior model file ({error})") from None
         require_format(path, content, kind="model", version=FORMAT_VERSION)
+        migrate(path, content["version"], MIGRATIONS, content)
         del content["format"], content["version"]
         return validate(cls, content, source=path)
 

@@ -46,6 +46,16 @@ class Record(Settings):
     versions: dict[str, str]
 
 
+def as_solved(scenario: Scenario, record: Record) -> Scenario:
+    """A stored scenario, which now states each weight and mesh whose default has since changed."""
+    unstated = [name for name, weight in scenario.weights if weight is None]
+    used = {name: record.weights.get(name, 0.0) for name in unstated}
+    weights = {name: w for name, w in used.items() if w != scenario.cost_weights[name]}
+    nodes = record.stages[-1].nodes
+    mesh = {"nodes": nodes} if scenario.solver.nodes is None and nodes != scenario.nodes else {}
+    return scenario.replace(weights=weights, solver=mesh) if weights or mesh else scenario
+
+
 def versions() -> dict[str, str]:
     packages = {name: version(name) for name in ("gaitprior", "casadi", "numpy", "scipy")}
     return {"python": platform.python_version()} | packages
@@ -100,4 +110,4 @@ class Solution:
         if "nodes" not in arrays or arrays["nodes"].shape != shape:
             raise InputError(f"{path}: nodes: expected an array of shape {shape}")
         nodes = pd.DataFrame(arrays["nodes"], columns=list(header.columns))
-        return cls(header.scenario, header.model, header.record, nodes)
+        return cls(as_solved(header.scenario, header.record), header.model, header.record, nodes)

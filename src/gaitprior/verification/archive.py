@@ -17,19 +17,21 @@ from gaitprior import assets
 from gaitprior.body.model import Model
 from gaitprior.errors import InputError
 from gaitprior.ocp.problem import variables_of
-from gaitprior.ocp.solution import Record, Solution
+from gaitprior.ocp.solution import Record, Solution, as_solved
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
 from gaitprior.settings import Settings, validate
 from gaitprior.storage import atomic_path, load_arrays, save_arrays
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "solutions.safetensors"
 # The binary places that each kind of variable keeps. Positions are differenced twice, and
 # stretches once. Speed, duration and metabolic rate are kept whole.
 PLACES = {"position": 36, "stretch": 25, "activation": 23, "torque": 22, "force": 22}
 # How far that rounding may move a residual or a cost term: this much, and this share of it.
 MARGIN = 1e-5
+# Version 1 leaves out the prior that gaitprior 0.1.0 shipped. This copy must never change.
+_PRIOR_OF_VERSION_1 = Path(__file__).with_name("prior-0.1.0.safetensors")
 
 T = TypeVar("T")
 
@@ -104,13 +106,14 @@ class Archive:
         index = _Index(study=self.study, model=self.model, columns=columns, solves=self.solves)
         parts = {"index": index.model_dump_json().encode()}
         parts |= {f"variables/{name}": _planes(table) for name, table in self.variables.items()}
-        parts |= {f"priors/{sha}": self.priors[sha] for sha in self.priors.keys() - _shipped()}
-        arrays = {key: np.frombuffer(lzma.compress(part), np.uint8) for key, part in parts.items()}
+        parts |= {f"priors/{sha}": prior for sha, prior in self.priors.items()}
+        arrays = {key: _packed(part) for key, part in parts.items()}
         save_arrays(path, arrays, {}, kind="archive", version=FORMAT_VERSION)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        arrays, _ = load_arrays(path, kind="archive", version=FORMAT_VERSION)
+        migrations = {1: _add_prior_of_version_1}
+        arrays, _ = load_arrays(path, kind="archive", version=FORMAT_VERSION, migrations=migrations)
 
         def read(key: str, parse: Callable[[bytes], T]) -> T:
             if key not in arrays:
@@ -122,21 +125,22 @@ class Archive:
 
         index = validate(_Index, read("index", json.loads), source=path)
         stored = [read(key, bytes) for key in arrays if key.startswith("priors/")]
-        priors = _shipped() | {_sha256(prior): prior for prior in stored}
+        priors = {_sha256(prior): prior for prior in stored}
+        solves = {
+            name: solve.model_copy(update={"scenario": as_solved(solve.scenario, solve.record)})
+            for name, solve in index.solves.items()
+        }
         variables = {}
-        for name, solve in index.solves.items():
+        for name, solve in solves.items():
             if solve.prior_sha256 not in priors:
-                raise InputError(
-                    f"{path}: {name}: its prior is neither in the archive nor the shipped one; "
-                    "use the version of gaitprior that published it"
-                )
+                raise InputError(f"{path}: {name}: its prior is not in the archive")
             edited = solve.scenario.body.exoskeletons  # only they add variables
             columns = _columns(solve.scenario, index.model) if edited else index.columns
             parse = partial(_table, nodes=_rows(solve.scenario), columns=columns)
             variables[name] = read(f"variables/{name}", parse)
         if index.columns != _columns(Scenario(), index.model):
             raise InputError(f"{path}: columns: not the variables that this gaitprior solves for")
-        return cls(index.study, index.model, index.solves, variables, priors)
+        return cls(index.study, index.model, solves, variables, priors)
 
 
 def _columns(scenario: Scenario, model: Model) -> tuple[str, ...]:
@@ -168,9 +172,13 @@ def _table(planes: bytes, *, nodes: int, columns: tuple[str, ...]) -> pd.DataFra
     return pd.DataFrame(numbers.reshape(len(columns), nodes).T, columns=list(columns))
 
 
-def _shipped() -> dict[str, bytes]:
-    prior = assets.PRIOR.read_bytes()
-    return {_sha256(prior): prior}
+def _packed(content: bytes, preset: int = lzma.PRESET_DEFAULT) -> np.ndarray:
+    return np.frombuffer(lzma.compress(content, preset=preset), np.uint8)
+
+
+def _add_prior_of_version_1(arrays: dict[str, np.ndarray], _: Any) -> None:
+    prior = _PRIOR_OF_VERSION_1.read_bytes()
+    arrays[f"priors/{_sha256(prior)}"] = _packed(prior, preset=0)
 
 
 def _sha256(content: bytes) -> str:

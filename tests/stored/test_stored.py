@@ -1,0 +1,195 @@
+"""A file of each format and version, as the release wrote it. Never write one of them again.
+
+Signals are sinusoids, and the body is the shipped one with four of its muscles. The solves were cut
+off after a few iterations. When a format changes, raise its version, give its loader a migration,
+and add a file of the new version here.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from safetensors import safe_open
+
+from gaitprior import Reconstruction, Scenario, Solution, assets, summarise
+from gaitprior.body.model import Model
+from gaitprior.data.corpus import Corpus
+from gaitprior.data.references import load_references
+from gaitprior.data.store import StoredCorpus
+from gaitprior.prior.density import Prior
+from gaitprior.scenario import OBJECTIVES
+from gaitprior.verification.archive import Archive
+
+HERE = Path(__file__).parent
+MODEL = json.loads((HERE / "model-2.json").read_text(encoding="utf-8"))
+PEOPLE = ("lab/ann", "lab/bjørn")
+# Dotted keys that these files lack, each with the value that their solves in effect had.
+# Those that were in effect off, empty or zero need no entry.
+LATER_SETTINGS = {}
+
+
+def raw(name):
+    """The arrays and metadata, as any reader of safetensors finds them."""
+    with safe_open(HERE / name, framework="numpy") as file:
+        arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+        return arrays, json.loads(file.metadata()["gaitprior"])["meta"]
+
+
+def dotted(content):
+    return pd.json_normalize(content).iloc[0].to_dict()
+
+
+def assert_same_settings(loaded, stored):
+    """A key that is added later must not change what an old file means."""
+    now, then = dotted(loaded.model_dump(mode="json")), dotted(stored)
+    stated = {key: value for key, value in then.items() if value is not None}
+    assert {key: now[key] for key in stated} == stated
+    later = {key: now[key] for key in now.keys() - then.keys() if now[key]}
+    assert later.items() <= LATER_SETTINGS.items()
+
+
+def assert_holds(now, then):
+    """Every value of `then` is in its place. `now` may have more keys."""
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert_holds(now[key], value)
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_holds(*pair)
+    else:
+        assert now == then
+
+
+def assert_is_the_model(model):
+    parts = {key: value for key, value in MODEL.items() if key not in ("format", "version")}
+    assert_holds(model.model_dump(mode="json"), parts)
+
+
+def sinusoids():
+    """Two trials of five frames. One value is unknown."""
+    phases = np.arange(5)[:, None] / 10 + np.arange(55)
+    values = np.vstack([0.3 * np.sin(phases + trial) for trial in (0, 1)])
+    values[5, 0] = np.nan
+    return values
+
+
+def test_model_2():
+    model = Model.load(HERE / "model-2.json")
+    assert_is_the_model(model)
+    assert (model.mass_kg, len(model.muscles)) == (pytest.approx(75.1646), 4)
+
+
+def test_model_1_had_no_markers(tmp_path):
+    content = {key: value for key, value in MODEL.items() if key != "markers"} | {"version": 1}
+    (tmp_path / "old.json").write_text(json.dumps(content))
+    expected = Model.load(HERE / "model-2.json").model_copy(update={"markers": ()})
+    assert Model.load(tmp_path / "old.json") == expected
+
+
+def test_references_2():
+    (band,) = load_references(HERE / "references-2.safetensors")
+    assert (band.name, band.gait, band.people, band.n_people) == ("lab", "walk", PEOPLE, 2)
+    assert (band.speed_mps, band.cadence_spm, band.duty_factor) == (1.25, 110, 0.62)
+    assert (band.leg_length_m, band.offsets_deg) == (0.85, {"knee_flexion_r": -2})
+    ramps, channels = np.outer(np.arange(100), [0.5, 0.01]), ["knee_flexion_r", "grf_y_r"]
+    np.testing.assert_allclose(band.mean[channels], ramps)
+    np.testing.assert_allclose(band.sd[channels], ramps / 10)
+
+
+def test_corpus_1():
+    corpus = Corpus.load(HERE / "corpus-1.safetensors")
+    columns = raw("corpus-1.safetensors")[1]["columns"]
+    np.testing.assert_allclose(corpus.signals[columns], sinusoids(), atol=1e-7)
+    labels = ["dataset", "person", "trial", "speed_mps", "gait", "mirrored", "time_s"]
+    assert corpus.frames[labels].iloc[[1, 9]].to_numpy().tolist() == [
+        ["lab", "lab/ann", "walk.mot", 1.25, "walk", False, 0.01],
+        ["lab", "lab/bjørn", "run.mot", 3.5, "run", True, 0.04],
+    ]
+
+
+def test_stored_corpus_1():
+    corpus = StoredCorpus.load(HERE / "stored-corpus-1.safetensors")
+    columns = raw("corpus-1.safetensors")[1]["columns"]  # the file itself does not name them
+    assert (corpus.people, corpus.mirror) == (PEOPLE, True)
+    assert corpus.trials[["gait", "speed_mps"]].to_numpy().tolist() == [
+        ["walk", 1.25],
+        ["run", 3.5],
+    ]
+    frames = corpus.read(corpus.trials["first"].to_numpy(), corpus.trials["frames"].to_numpy())
+    np.testing.assert_allclose(frames[columns], sinusoids(), atol=1e-7)
+    np.testing.assert_allclose(corpus.sums[columns].sum(), np.nansum(sinusoids(), 0), atol=1e-6)
+    assert corpus.counts[columns[0]].tolist() == [5, 4]
+
+
+def test_prior_1():
+    prior, (_, meta) = Prior.load(HERE / "prior-1.safetensors"), raw("prior-1.safetensors")
+    assert (*prior.trained_on, *prior.validated_on) == PEOPLE
+    assert list(prior.channels) == meta["channels"]
+    assert_same_settings(prior.settings, meta["settings"])
+    x = prior.offset[None] + 0.1
+    mean, sd = prior.reconstruct(x)
+    found = prior.value(x)[0], prior.gradient(x)[0, 1], prior.hessian(x)[0, 0, 1]
+    assert found == pytest.approx((0.33728313, 0.06150539, 0.04658008), rel=1e-5)
+    found = mean[0, 0], sd[0, 0], prior.surprise(0.0)
+    assert found == pytest.approx((0.00512793, 0.08762481, -32.557505), rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "figures"),
+    [
+        (Solution, "solution-1", {"cadence_spm": 111.6728, "cost_of_transport": 1.358786}),
+        (Reconstruction, "reconstruction-1", {"marker_error_mm": 0.967760, "end_s": 0.5}),
+    ],
+)
+def test_solution_1_and_reconstruction_1(kind, name, figures, tmp_path):
+    arrays, meta = raw(f"{name}.safetensors")
+    loaded = kind.load(HERE / f"{name}.safetensors")
+    loaded.save(tmp_path / "again.safetensors")
+    for result in loaded, kind.load(tmp_path / "again.safetensors"):
+        np.testing.assert_array_equal(result.nodes[meta["columns"]], arrays["nodes"])
+        assert_is_the_model(result.model)
+        assert_same_settings(result.scenario, meta["scenario"])
+        assert_holds(result.record.model_dump(mode="json"), meta["record"])
+        assert not result.converged
+        assert {key: summarise(result)[key] for key in figures} == pytest.approx(figures, rel=1e-5)
+        if kind is Reconstruction:
+            assert_same_settings(result.tracking, meta["tracking"])
+            assert_holds(result.notes.model_dump(mode="json"), meta["notes"])
+
+
+@pytest.fixture
+def other_defaults(monkeypatch, tmp_path):
+    """Those that a stored scenario leaves unstated: weights, mesh, model and prior."""
+    monkeypatch.setitem(OBJECTIVES, "energy", {"prior": 9.0, "energy": 1.0, "effort": 7.0})
+    monkeypatch.setattr(Scenario, "nodes", property(lambda self: self.solver.nodes or 31))
+    monkeypatch.setattr(assets, "PRIOR", HERE / "prior-1.safetensors")
+    monkeypatch.setattr(assets, "MODEL", tmp_path / "gone.json")
+
+
+def test_a_solution_keeps_its_settings_when_the_defaults_change(other_defaults):
+    scenario = Solution.load(HERE / "solution-1.safetensors").scenario
+    assert scenario.cost_weights == raw("solution-1.safetensors")[1]["record"]["weights"]
+    assert (scenario.nodes, Scenario().nodes) == (25, 31)
+
+
+def test_archive_1_whatever_is_shipped(other_defaults, tmp_path):
+    loaded = Archive.load(HERE / "archive-1.safetensors")
+    loaded.save(tmp_path / "again.safetensors")
+    for archive in loaded, Archive.load(tmp_path / "again.safetensors"):
+        assert archive.study == {"name": "small"}
+        assert_is_the_model(archive.model)
+        for name, parent, nodes, stride_s, knee_rad, prior_sha256 in [
+            ("shipped/walk", None, 25, 1.08083226, -0.43708289, "37a6ca097a2fd4c6"),
+            ("own/walk", "shipped/walk", 10, 1.03005377, -0.43702195, "49e197801338eb7d"),
+        ]:
+            solve, variables = archive.solves[name], archive.variables[name]
+            assert (solve.parent, solve.scenario.nodes, len(variables)) == (parent, nodes, nodes)
+            assert solve.scenario.cost_weights == solve.record.weights
+            assert 2 * variables["half_cycle_s"].iloc[0] == pytest.approx(stride_s)
+            knees = variables[["position/knee_angle_r", "position/knee_angle_l"]]
+            assert knees.to_numpy().mean() == pytest.approx(knee_rad)
+            prior = archive.save_prior(name, tmp_path / name).read_bytes()
+            assert hashlib.sha256(prior).hexdigest().startswith(prior_sha256)
