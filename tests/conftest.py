@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -131,7 +132,15 @@ def assert_derivative():
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
+def usual_interrupts():
+    """As in a terminal. A shell starts its background jobs with the signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys, usual_interrupts):
     """Run the command in this process and an empty folder: its status, output and errors."""
     monkeypatch.chdir(tmp_path)
 

@@ -1,5 +1,7 @@
+import errno
 import json
 import os
+import signal
 import subprocess
 import sys
 from importlib.metadata import version
@@ -8,11 +10,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from gaitprior import Solution, assets
+from gaitprior import Solution, assets, export
 from gaitprior.scenario import FREE_SPEED_RANGE_MPS
 
 TABLES = ["cycle", "joint_moments", "joint_powers", "activations", "muscle_forces"]
 OUTPUTS = {"summary.json", "solution.safetensors", "motion.mot", "grf.mot", "report.png"}
+OUTPUTS |= {".gaitprior-gait.json"}
 OUTPUTS |= {f"{name}.csv" for name in TABLES}
 MOTION = "m\nversion=1\ninDegrees=yes\nendheader\ntime\tknee_angle_r\t{}\n0\t-90\t1\n1\t0\tNaN\n"
 
@@ -156,6 +159,99 @@ def test_ctrl_c_exits_130_and_leaves_nothing(command, monkeypatch):
     monkeypatch.setattr("gaitprior.simulation.solve", interrupted)
     assert command("simulate", "--out", "out")[0] == 130
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_gives_its_status_whatever_a_library_makes_of_it(command, monkeypatch, sent):
+    def solve(*_):
+        try:
+            signal.raise_signal(sent)
+        except BaseException:
+            raise RuntimeError("as CasADi does") from None
+
+    monkeypatch.setattr("gaitprior.simulation.solve", solve)
+    assert command("simulate", "--out", "out") == (128 + sent, "", "")
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        MemoryError(),
+        OSError(errno.ENOMEM, "Cannot allocate memory"),
+        RuntimeError("Error in Function::call for 'gait':\nstd::bad_alloc"),
+        RuntimeError("[enforce fail] DefaultCPUAllocator: can't allocate memory: you tried to"),
+    ],
+)
+def test_running_out_of_memory_is_one_line_and_status_3(command, monkeypatch, error):
+    def solve(*_):
+        raise error
+
+    monkeypatch.setattr("gaitprior.simulation.solve", solve)
+    status, output, errors = command("simulate", "--out", "out")
+    (line,) = errors.splitlines()
+    assert (status, output) == (3, "")
+    assert line.startswith("error: out of memory")
+
+
+@pytest.fixture
+def no_solve(monkeypatch):
+    for name in "simulation.solve", "reconstruction.read_capture", "comparison.solve":
+        monkeypatch.setattr(f"gaitprior.{name}", None)
+    monkeypatch.setattr("gaitprior.recordings.store_corpus", None)
+
+
+@pytest.mark.usefixtures("no_solve")
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("motion.mot", ["simulate", "--out", "."]),
+        ("summary.json", ["simulate", "--out", "."]),
+        ("grf.mot", ["reconstruct", "a.trc", "--model", "m", "--out", "."]),
+        ("tracking_error.csv", ["reconstruct", "a.trc", "--model", "m", "--out", "."]),
+        ("scores.csv", ["train", "trials.csv", "--out", "."]),
+        ("prior.safetensors", ["train", "trials.csv", "--out", "."]),
+        ("comparison.csv", ["compare", "walk", "walk", "--robust", "--out", "."]),
+        ("variants", ["compare", "walk", "walk", "--robust", "--out", "."]),
+        ("index.html", ["view", "walk", "--out", "index.html"]),
+        ("weak.yaml", ["import-model", "--mass", "60", "--out", "weak.yaml"]),
+    ],
+)
+def test_a_user_s_file_is_refused_before_the_work(refusal, shipped_walk, name, arguments):
+    shipped_walk.save("walk")
+    Path(name).write_text("mine")
+    assert refusal(*arguments).startswith(f"error: {name}: not gaitprior's own output")
+    assert Path(name).read_text() == "mine"
+
+
+@pytest.mark.usefixtures("no_solve")
+def test_an_own_output_that_is_an_input_is_refused(command, refusal, shipped_walk):
+    export(shipped_walk, "walk")
+    Path("link").symlink_to("walk")
+    Path("forces.mot").hardlink_to("walk/grf.mot")
+    Path("again.yaml").write_text("start: link")
+    assert command("import-model", "--mass", "60", "--out", "m.json")[0] == 0
+    for arguments in (
+        ["simulate", "again.yaml", "--out", "walk/../walk"],
+        ["reconstruct", "a.trc", "--model", "m.json", "--forces", "forces.mot", "--out", "link"],
+        ["import-model", "m.json", "--mass", "70", "--out", Path("m.json").absolute()],
+    ):
+        assert "an input, which would be lost" in refusal(*arguments)
+
+
+def test_a_model_and_a_page_are_replaced_until_they_are_edited(command, refusal, shipped_walk):
+    shipped_walk.save("a")
+    shipped_walk.save("b")
+    for name, first, second in (
+        ("m.json", ["import-model", "--mass", "60"], ["import-model", "--mass", "70"]),
+        ("p.html", ["view", "a"], ["view", "b"]),
+    ):
+        assert command(*first, "--out", name)[0] == 0
+        before = Path(name).read_bytes()
+        assert command(*second, "--out", name)[0] == 0
+        assert Path(name).read_bytes() != before
+        Path(name).write_bytes(before.replace(b"0.3", b"0.4", 1))
+        assert "changed since" in refusal(*second, "--out", name)
 
 
 def test_inspect_prints_json_in_si_units(command):

@@ -5,12 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gaitprior import InputError, Solution, compare, comparison, summarise
+from gaitprior import InputError, Scenario, Solution, assets, compare, comparison, summarise
 from gaitprior.analysis.cycle import measured_cycle
 from gaitprior.analysis.effects import CHANGES_SIGN, HIDDEN, REVERSED
 from gaitprior.analysis.sides import from_own_strike
 from gaitprior.cli.main import main
 from gaitprior.comparison import variations
+from gaitprior.prior.density import Prior
 
 
 def bent(solution, **degrees):
@@ -66,6 +67,11 @@ def test_each_variation_changes_one_thing(shipped_walk):
 def test_robust_gives_ranges_and_flags_and_records_a_failure(
     shipped_walk, tmp_path, monkeypatch, capsys
 ):
+    record = shipped_walk.record.model_copy(
+        update={"prior_digest": Prior.load(assets.PRIOR).digest}
+    )
+    shipped_walk = replace(shipped_walk, record=record)
+
     def solve(scenario, model, prior, start):
         """B's ankle and knee depend on the prior, its hip on the start. A fine mesh fails."""
         assert (start is None) == (scenario.start == "generic")
@@ -103,9 +109,17 @@ def test_robust_gives_ranges_and_flags_and_records_a_failure(
     assert {path.name for path in out.glob("*.png")} == {"comparison.png", "robustness.png"}
     assert not Solution.load(out / "variants/finer_mesh/b").converged
 
+    with pytest.raises(InputError, match="an input"):
+        compare("a", out / "variants/prior_x0/b", out=out)
+    compare("a", "b", out=out)
+    assert {path.name for path in out.glob("[!.]*")} == {"comparison.csv", "comparison.png"}
+
 
 def test_what_cannot_be_solved_again_is_refused_before_any_solve(shipped_walk, monkeypatch):
     monkeypatch.setattr(comparison, "solve", None)
-    stored = replace(shipped_walk, scenario=shipped_walk.scenario.replace(costs={"mine": {}}))
-    with pytest.raises(InputError, match=r"costs\.mine: give its file"):
-        compare(shipped_walk, stored, robust=True)
+    scenario = shipped_walk.scenario.replace(costs={"mine": {}})
+    record = shipped_walk.record.model_copy(update={"weights": scenario.cost_weights})
+    with pytest.raises(InputError, match=r"gait B: costs\.mine: a stored gait holds no code"):
+        compare(shipped_walk, replace(shipped_walk, scenario=scenario, record=record), robust=True)
+    with pytest.raises(InputError, match="only a robust comparison"):
+        compare(shipped_walk, shipped_walk, scenario=Scenario())

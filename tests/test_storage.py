@@ -77,6 +77,29 @@ def test_an_interrupted_write_keeps_the_old_file_and_leaves_no_other(tmp_path):
     assert list(path.parent.iterdir()) == [path]
 
 
+def test_arrays_replace_only_an_intact_file_of_their_kind(stored, tmp_path):
+    path, content = tmp_path / "thing", stored.read_bytes()
+    for own in content, b"":
+        path.write_bytes(own)
+        storage.save_arrays(path, {}, "other", **FORMAT)
+        assert storage.load_arrays(path, **FORMAT) == ({}, "other")
+    for other in b"mine", content[:-1] + b"!", content.replace(b"-thing", b"-prior"):
+        path.write_bytes(other)
+        with pytest.raises(InputError, match="not gaitprior's own output"):
+            storage.save_arrays(path, {}, "other", **FORMAT)
+        assert path.read_bytes() == other
+
+
+@given(st.binary(), st.binary(), st.data())
+def test_any_changed_byte_breaks_a_seal(stored, before, after, data):
+    path, blank = stored.with_name("sealed"), storage.blank_seal("page").encode()
+    path.write_bytes(content := bytearray(storage.sealed(before + blank + after, "page")))
+    assert storage.is_sealed(path, "page") and not storage.is_sealed(path, "model")
+    content[data.draw(st.integers(0, len(content) - 1))] ^= data.draw(st.integers(1, 255))
+    path.write_bytes(content)
+    assert not storage.is_sealed(path, "page")
+
+
 def test_json_never_holds_nan(tmp_path):
     with pytest.raises(ValueError, match="not JSON compliant"):
         storage.write_json(tmp_path / "a.json", {"x": float("nan")})

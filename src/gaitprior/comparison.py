@@ -1,21 +1,24 @@
 """Two gaits side by side, and both solved again to see what their difference depends on."""
 
 import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from gaitprior import assets
 from gaitprior.analysis.effects import AS_GIVEN, Pair, effects
 from gaitprior.analysis.summary import gait_of
-from gaitprior.ocp.own_costs import function_of
-from gaitprior.ocp.solution import FILE_NAME, Solution
+from gaitprior.errors import InputError
+from gaitprior.ocp.solution import FILE_NAME, Solution, solution_file
 from gaitprior.ocp.solver import solve
 from gaitprior.plots.comparison import plot_comparison, plot_robustness
 from gaitprior.plots.style import save_figure
 from gaitprior.prior.density import Prior
+from gaitprior.resolving import solvable
+from gaitprior.results import comparison_folder
 from gaitprior.scenario import MAX_NODES, Scenario
-from gaitprior.storage import require_folder, write_table
+from gaitprior.storage import write_table
 
 log = logging.getLogger(__name__)
 
@@ -23,36 +26,57 @@ PRIOR_FACTORS = (0.0, 0.5, 2.0)
 STARTS = 2
 FINER = 1.5
 
+Gait = Solution | str | Path
+Scenarios = Scenario | str | Path | Sequence[Scenario | str | Path]
+
 
 def compare(
-    a: Solution | str | Path,
-    b: Solution | str | Path,
+    a: Gait,
+    b: Gait,
     *,
     robust: bool = False,
     out: str | Path | None = None,
+    scenario: Scenarios = (),
 ) -> pd.DataFrame:
-    """What changes from gait `a` to gait `b`, each a solution, its file or its folder.
+    """A table of what changes from one gait to another. See docs/compare.md.
 
-    `robust` solves both again with other weights of the prior, other starts and a finer mesh.
-    `out` is a folder for the table, the plots and those solutions. See docs/compare.md.
+    Args:
+        a: A solution, its file or its folder.
+        b: The one to set against it.
+        robust: Solve both again with other weights of the prior, other starts and a finer mesh.
+        out: A folder for the table, the plots and those solutions.
+        scenario: For `robust`, one or several scenarios or their files. They supply what a stored
+            gait lacks: the code of its own cost terms, and its prior if that has moved.
     """
-    table, _ = compared(Pair(_loaded(a), _loaded(b)), robust=robust, out=out)
+    table, _ = compared(a, b, robust=robust, out=out, scenario=scenario)
     return table
 
 
 def compared(
-    given: Pair, *, robust: bool, out: str | Path | None
+    a: Gait, b: Gait, *, robust: bool, out: str | Path | None, scenario: Scenarios = ()
 ) -> tuple[pd.DataFrame, dict[str, Pair]]:
     """The table of `compare`, and the pairs behind it by variant."""
-    folder = None if out is None else require_folder(Path(out))
-    variants = {AS_GIVEN: given} | (_solved_again(given, folder) if robust else {})
+    given = Pair(_loaded(a), _loaded(b))
+    sources = scenario if isinstance(scenario, list | tuple) else [scenario]
+    if sources and not robust:
+        raise InputError("scenario: only a robust comparison solves again, and takes one")
+    scenarios = [_scenario(source) for source in sources]
+
+    names = ["comparison.csv", "comparison.png"]
+    if robust:
+        names += ["robustness.png", *(_file(v, x) for v in variations(given.a) for x in "ab")]
+    inputs = [*given.a.inputs, *given.b.inputs, *(p for own in scenarios for p in own.files)]
+    inputs += [Path(source) for source in sources if isinstance(source, str | Path)]
+    folder = None if out is None else comparison_folder(Path(out), names, inputs)
+    if folder:
+        folder.check()
+
+    others = _solved_again(given, scenarios) if robust else {}
+    variants = {AS_GIVEN: given} | others
     table = effects(variants)
     if folder:
-        write_table(folder / "comparison.csv", table)
-        save_figure(plot_comparison(given), folder / "comparison.png")
-        (folder / "robustness.png").unlink(missing_ok=True)  # it would be of an earlier table
-        if robust:
-            save_figure(plot_robustness(table), folder / "robustness.png")
+        with folder.replacing() as new:
+            _write(new, table, given, others)
     return table, variants
 
 
@@ -68,24 +92,49 @@ def variations(solution: Solution) -> dict[str, Scenario]:
     }
 
 
-def _solved_again(given: Pair, folder: Path | None) -> dict[str, Pair]:
+def _solved_again(given: Pair, supplied: Sequence[Scenario]) -> dict[str, Pair]:
     # All that can be refused is, before the first solve.
-    tasks = [(s, variations(s), Prior.load(s.scenario.prior or assets.PRIOR)) for s in given]
-    for solution in given:
-        for name, cost in solution.scenario.costs.items():
-            function_of(name, cost)
+    tasks: list[tuple[Solution, dict[str, Scenario], Prior]] = []
+    for letter, stored in zip("AB", given, strict=True):
+        try:
+            solution, prior = solvable(stored, supplied)
+        except InputError as error:
+            raise InputError(f"gait {letter}: {error}") from error
+        tasks.append((solution, variations(solution), prior))
     pairs, names = {}, list(tasks[0][1])
     for number, name in enumerate(names, 1):
         solved = []
-        for letter, (solution, scenarios, prior) in zip(Pair._fields, tasks, strict=True):
-            log.info("Variant %d of %d, %s: gait %s", number, len(names), name, letter.upper())
+        for letter, (solution, scenarios, prior) in zip("AB", tasks, strict=True):
+            log.info("Variant %d of %d, %s: gait %s", number, len(names), name, letter)
             start = None if scenarios[name].start == "generic" else solution
             solved.append(solve(scenarios[name], solution.model, prior, start))
-            if folder:
-                solved[-1].save(folder / "variants" / name / letter / FILE_NAME)
         pairs[name] = Pair(*solved)
     return pairs
 
 
-def _loaded(given: Solution | str | Path) -> Solution:
-    return given if isinstance(given, Solution) else Solution.load(given)
+def _write(folder: Path, table: pd.DataFrame, given: Pair, others: Mapping[str, Pair]) -> None:
+    write_table(folder / "comparison.csv", table)
+    save_figure(plot_comparison(given), folder / "comparison.png")
+    if others:
+        save_figure(plot_robustness(table), folder / "robustness.png")
+    for name, pair in others.items():
+        for letter, solution in zip("ab", pair, strict=True):
+            solution.save(folder / _file(name, letter))
+
+
+def _file(variant: str, letter: str) -> str:
+    return f"variants/{variant}/{letter}/{FILE_NAME}"
+
+
+def _loaded(given: Gait) -> Solution:
+    if isinstance(given, Solution):
+        return given
+    return replace(Solution.load(given), inputs=(solution_file(given),))
+
+
+def _scenario(given: object) -> Scenario:
+    if isinstance(given, str | Path):
+        return Scenario.load(given)
+    if not isinstance(given, Scenario):
+        raise InputError(f"scenario: expected a Scenario or a YAML file, not {given!r:.60}")
+    return given

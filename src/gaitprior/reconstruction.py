@@ -55,6 +55,7 @@ def reconstruct(
     >>> reconstruct("run.trc", model="ann.osim", forces="run_grf.mot")  # doctest: +SKIP
     """
     path, tracking = Path(markers), validate(Tracking, settings, source="")
+    given = path, model, forces, standing, scenario
     if not isinstance(scenario, Scenario):
         scenario = Scenario.load(scenario) if scenario else Scenario()
     for key in "slope_percent", "costs":
@@ -95,7 +96,10 @@ def reconstruct(
         "unmatched_markers": capture.unmatched,
         "warnings": tuple(dict.fromkeys([*capture.warnings, *warnings, *doubts(result)])),
     }
-    return replace(result, notes=result.notes.model_copy(update=found))
+    inputs = tuple(
+        Path(f).absolute() for f in (*given, scenario.prior) if isinstance(f, str | Path)
+    )
+    return replace(result, notes=result.notes.model_copy(update=found), inputs=inputs)
 
 
 def _model(path: Path) -> Model:

@@ -9,19 +9,21 @@ from typing import Any
 
 import pandas as pd
 
-from gaitprior import assets
+from gaitprior import assets, unlisted
 from gaitprior.data.addbiomechanics import b3d_outcomes
 from gaitprior.data.build import Outcome
 from gaitprior.data.lab_sheet import sheet_outcomes
 from gaitprior.data.settings import CorpusSettings
 from gaitprior.data.store import StoredCorpus, require_frames, store_corpus
 from gaitprior.errors import InputError
+from gaitprior.folders import ResultFolder
 from gaitprior.formats.table import listing
+from gaitprior.plots.style import save_figure
 from gaitprior.prior.density import Prior
 from gaitprior.prior.fitting import suited
 from gaitprior.prior.settings import PriorSettings
 from gaitprior.settings import unknown, validate
-from gaitprior.storage import require_folder, write_table
+from gaitprior.storage import write_table
 
 PRIOR_FILE, CORPUS_FILE, SCORES_FILE = "prior.safetensors", "corpus.csv", "scores.csv"
 # A short, gentle schedule, which leaves much of what the prior knew.
@@ -50,30 +52,40 @@ def train(
     """
     if not (find_spec("torch") and find_spec("lightning")):
         raise InputError('training needs PyTorch; in the project\'s folder: pip install ".[train]"')
-    source, out = Path(recordings), require_folder(Path(out))
+    source, out = Path(recordings), Path(out)
     hold_out = [hold_out] if isinstance(hold_out, str) else list(dict.fromkeys(hold_out))
     reading = validate(CorpusSettings, settings.pop("corpus", None), source="corpus")
     if unused := reading.model_fields_set & {"b3d_folder", "reference_people"}:
         raise InputError(f"corpus: {min(unused)}: only the workflow takes this setting")
     base = _load_start(start)
     chosen = _settings(base, settings)
-    if source.resolve() in [(out / name).resolve() for name in (CORPUS_FILE, SCORES_FILE)]:
-        raise InputError(f"{source}: the results would replace it; choose another folder for them")
-
-    out.mkdir(parents=True, exist_ok=True)
-    # Beside the results, as the system's folder for scratch files may be small, or in memory.
-    with tempfile.TemporaryDirectory(prefix=".corpus-", dir=out) as scratch:
-        index = Path(scratch, "corpus.safetensors")
-        report = store_corpus(_outcomes(source, files, reading), index, mirror=reading.mirror)
-        write_table(out / CORPUS_FILE, report)
-        require_frames(report, source)
-        _log_report(report, out / CORPUS_FILE)
-        corpus = StoredCorpus.load(index)
-        for person in hold_out:
-            _check_held_out(person, corpus, base, chosen.validation_people)
-        used = corpus.of({*corpus.people} - {*hold_out})
-        _train(corpus, used, suited(chosen, used, keep_arms=base is not None), base, out)
+    folder = _folder(out, [source] if base is None else [source, Path(start)])
+    report = None
+    try:
+        # Beside the results, as the system's folder for scratch files may be small, or in memory.
+        with folder.replacing() as new, tempfile.TemporaryDirectory(dir=new) as scratch:
+            index = Path(scratch, "corpus.safetensors")
+            report = store_corpus(_outcomes(source, files, reading), index, mirror=reading.mirror)
+            write_table(new / CORPUS_FILE, report)
+            require_frames(report, source)
+            _log_report(report, out / CORPUS_FILE)
+            corpus = StoredCorpus.load(index)
+            for person in hold_out:
+                _check_held_out(person, corpus, base, chosen.validation_people)
+            used = corpus.of({*corpus.people} - {*hold_out})
+            _train(corpus, used, suited(chosen, used, keep_arms=base is not None), base, new)
+    except InputError:
+        # The table tells what to mend, but must not stand beside a prior of other recordings.
+        if report is not None and not (out / PRIOR_FILE).exists():
+            with folder.replacing() as new:
+                write_table(new / CORPUS_FILE, report)
+        raise
     return out / PRIOR_FILE
+
+
+def _folder(out: Path, inputs: Sequence[Path]) -> ResultFolder:
+    names = PRIOR_FILE, CORPUS_FILE, SCORES_FILE, "losses.csv", "losses.png"
+    return ResultFolder(out, "training", names, inputs, unlisted.training_files)
 
 
 def _load_start(start: str | Path) -> Prior | None:
@@ -124,7 +136,6 @@ def _train(
     corpus: StoredCorpus, used: StoredCorpus, settings: PriorSettings, base: Prior | None, out: Path
 ) -> None:
     # These import torch, which takes seconds, so bad input is refused before them.
-    from gaitprior.plots.style import save_figure
     from gaitprior.plots.training import plot_losses
     from gaitprior.prior.scores import score_people
     from gaitprior.prior.training import train_prior

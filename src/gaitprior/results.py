@@ -1,12 +1,13 @@
 """The folder of results that one solution gives. See docs/outputs.md."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from gaitprior import assets
+from gaitprior import assets, unlisted
 from gaitprior.analysis.cycle import (
     coordinates,
     gait_cycle,
@@ -21,41 +22,102 @@ from gaitprior.analysis.summary import gait_of, summarise
 from gaitprior.analysis.tracking import tracking_errors
 from gaitprior.data.channels import SIDES
 from gaitprior.data.references import Reference, load_references
-from gaitprior.formats.mot import write_mot
-from gaitprior.ocp.solution import FILE_NAME, Solution
+from gaitprior.errors import InputError
+from gaitprior.folders import ResultFolder
+from gaitprior.formats.mot import mot_text
+from gaitprior.ocp.solution import FILE_NAME, RESULT_KIND, Solution
 from gaitprior.plots.report import plot_report
 from gaitprior.plots.style import save_figure
 from gaitprior.plots.tracking_report import plot_tracking_report
-from gaitprior.storage import require_folder, write_json, write_table
-from gaitprior.tracking.result import TIME, Reconstruction
+from gaitprior.scenario import Scenario
+from gaitprior.storage import is_sealed, json_text, table_text, write_text
+from gaitprior.tracking.result import TIME, Reconstruction, load_either
+
+PAGE, COMPARISON = "view.html", "comparison"
+_TABLES = ("cycle", "joint_moments", "joint_powers", "activations", "muscle_forces")
+_FILES: tuple[str, ...] = (FILE_NAME, "summary.json", "report.png", "motion.mot", "grf.mot")
+_FILES += tuple(f"{name}.csv" for name in _TABLES)
 
 
 def export(
     solution: Solution, folder: str | Path, *, references: Sequence[Reference] | None = None
 ) -> None:
-    """Write the solution, its summary, tables, OpenSim files and a report into `folder`.
+    """Write a solution, its summary, tables, OpenSim files and a report.
 
-    The report draws the nearest of `references`, which are the shipped ones unless given.
+    Args:
+        solution: A prediction or a reconstruction.
+        folder: An earlier result in it is replaced whole. If an input or any other file is in the
+            way, `InputError` is raised and nothing changes.
+        references: The report draws the nearest. They are the shipped ones unless given.
     """
-    folder = require_folder(Path(folder))
-    solution.save(folder / FILE_NAME)
-    write_json(folder / "summary.json", summarise(solution))
-    cycle = sampled(solution)
-    write_table(folder / "cycle.csv", gait_cycle(solution).set_axis(cycle.index).reset_index())
-    if isinstance(solution, Reconstruction):
-        _export_reconstruction(solution, folder)
-        return
+    kind = type(solution)
+    with gait_folder(Path(folder), kind, solution.scenario, solution.inputs).replacing() as new:
+        solution.save(new / FILE_NAME)
+        for name, text in _texts(solution).items():
+            write_text(new / name, text)
+        save_figure(_report(solution, references), new / "report.png")
 
-    _write_motion(
-        solution, cycle, coordinates(solution, cycle), ground_loads(solution, cycle), folder
-    )
+
+def gait_folder(
+    path: Path, kind: type[Solution], scenario: Scenario, inputs: Collection[Path]
+) -> ResultFolder:
+    """Where `export` will write a solution of this kind and scenario."""
+    names = list(_FILES)
+    if scenario.body.springs or scenario.body.exoskeletons:
+        names.append("device_moments.csv")
+    if issubclass(kind, Reconstruction):
+        names.append("tracking_error.csv")
+    return ResultFolder(path, RESULT_KIND, names, inputs, _unlisted, _derived)
+
+
+def comparison_folder(
+    path: Path, names: Collection[str] = (), inputs: Collection[Path] = ()
+) -> ResultFolder:
+    return ResultFolder(path, "comparison", names, inputs, unlisted.comparison_files)
+
+
+def is_own_page(path: Path) -> bool:
+    return is_sealed(path, "page") or unlisted.is_page(path)
+
+
+def _unlisted(folder: Path) -> list[str]:
+    try:
+        solution = load_either(folder / FILE_NAME)
+    except InputError:
+        return []
+    return [FILE_NAME, *unlisted.gait_files(folder, _texts(solution))]
+
+
+def _derived(folder: Path) -> Iterator[str]:
+    """What `view` and `compare` put beside a result by default."""
+    if not (page := folder / PAGE).is_symlink() and is_own_page(page):
+        yield PAGE
+    if not (inner := folder / COMPARISON).is_symlink():
+        yield from (f"{COMPARISON}/{name}" for name in comparison_folder(inner).earlier())
+
+
+def _report(solution: Solution, references: Sequence[Reference] | None) -> Figure:
+    if isinstance(solution, Reconstruction):
+        return plot_tracking_report(solution)
     references = load_references(assets.REFERENCES) if references is None else references
     unseen = [r for r in references if not {*r.people} & {*solution.record.prior_people}]
-    reference = reference_for(solution, unseen, gait=gait_of(solution))
-    save_figure(plot_report(solution, reference), folder / "report.png")
+    return plot_report(solution, reference_for(solution, unseen, gait=gait_of(solution)))
 
 
-def _export_reconstruction(result: Reconstruction, folder: Path) -> None:
+def _texts(solution: Solution) -> dict[str, str]:
+    """The content of each text file, by name."""
+    cycle = sampled(solution)
+    texts = {
+        "summary.json": json_text(summarise(solution)),
+        "cycle.csv": table_text(gait_cycle(solution).set_axis(cycle.index).reset_index()),
+    }
+    if isinstance(solution, Reconstruction):
+        return texts | _reconstruction_texts(solution)
+    motion, loads = coordinates(solution, cycle), ground_loads(solution, cycle)
+    return texts | _motion_texts(solution, cycle, motion, loads)
+
+
+def _reconstruction_texts(result: Reconstruction) -> dict[str, str]:
     """The whole motion, on the recording's clock and in the laboratory."""
     samples = timed(result)
     motion, loads = coordinates(result, samples), ground_loads(result, samples)
@@ -64,20 +126,14 @@ def _export_reconstruction(result: Reconstruction, folder: Path) -> None:
     for side in SIDES:
         loads[[f"ground_force_{side}_p{axis}" for axis in "xyz"]] += shift_m
     clock = pd.Index(samples[TIME], name="time")
-    _write_motion(
-        result, samples.set_axis(clock), motion.set_axis(clock), loads.set_axis(clock), folder
-    )
-    write_table(folder / "tracking_error.csv", tracking_errors(result).reset_index(names="time"))
-    save_figure(plot_tracking_report(result), folder / "report.png")
+    texts = _motion_texts(result, *(table.set_axis(clock) for table in (samples, motion, loads)))
+    errors = tracking_errors(result).reset_index(names="time")
+    return texts | {"tracking_error.csv": table_text(errors)}
 
 
-def _write_motion(
-    solution: Solution,
-    samples: pd.DataFrame,
-    motion: pd.DataFrame,
-    loads: pd.DataFrame,
-    folder: Path,
-) -> None:
+def _motion_texts(
+    solution: Solution, samples: pd.DataFrame, motion: pd.DataFrame, loads: pd.DataFrame
+) -> dict[str, str]:
     joints = [c for c in solution.model.coordinate if c not in solution.model.root_coordinates]
     moments_nm = of_kind(samples, "moment")[joints]
     tables = {
@@ -88,8 +144,7 @@ def _write_motion(
     }
     if not (device_moments_nm := of_kind(samples, "device_moment")).empty:
         tables["device_moments"] = device_moments_nm
-    (folder / "device_moments.csv").unlink(missing_ok=True)  # it would be of an earlier gait
-    for name, table in tables.items():
-        write_table(folder / f"{name}.csv", table.reset_index())
-    write_mot(folder / "motion.mot", motion.reset_index(), name="motion", in_degrees=True)
-    write_mot(folder / "grf.mot", loads.reset_index(), name="grf", in_degrees=False)
+    return {f"{name}.csv": table_text(table.reset_index()) for name, table in tables.items()} | {
+        "motion.mot": mot_text(motion.reset_index(), name="motion", in_degrees=True),
+        "grf.mot": mot_text(loads.reset_index(), name="grf", in_degrees=False),
+    }

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     NonNegativeFloat,
@@ -203,6 +204,17 @@ class Scenario(_WithDicts):
         given |= {name: cost.weight for name, cost in self.costs.items()}
         return dict.fromkeys(Weights.model_fields, 0.0) | OBJECTIVES[self.objective] | given
 
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The files and folders that it names."""
+        named = self.model, self.prior, self.start, *(cost.file for cost in self.costs.values())
+        return tuple(path for path in named if isinstance(path, Path))
+
+    def without_code(self) -> Self:
+        """A copy whose own cost terms have a name and a weight, and nothing to run."""
+        costs = {name: OwnCost(weight=cost.weight) for name, cost in self.costs.items()}
+        return self.model_copy(update={"costs": costs})
+
     def with_weights(self, weights: Mapping[str, float]) -> Self:
         """A copy that states these weights, of built-in terms and the user's alike."""
         return self.replace(
@@ -221,6 +233,10 @@ class Scenario(_WithDicts):
     def replace(self, **changes: Any) -> Self:
         """A validated copy. A dict changes only the keys that it names, at any depth."""
         return validate(type(self), merge(self.model_dump(), changes), source="")
+
+
+# Every stored format holds its scenario as this, so that no result can name code to run.
+StoredScenario = Annotated[Scenario, AfterValidator(Scenario.without_code)]
 
 
 def _within(folder: Path, settings: S) -> S:

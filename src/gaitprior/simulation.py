@@ -10,7 +10,7 @@ from gaitprior.body.model import Model
 from gaitprior.body.scaling import proportions
 from gaitprior.errors import InputError
 from gaitprior.ocp.guess import leg_ratio, resized, starting_gait, starting_speed_mps
-from gaitprior.ocp.solution import Solution
+from gaitprior.ocp.solution import Solution, solution_file
 from gaitprior.ocp.solver import solve
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
@@ -23,6 +23,7 @@ def simulate(scenario: Scenario | str | Path | None = None, /, **changes: Any) -
 
     >>> simulate(speed=3.5, body={"strength": 1.8})  # doctest: +SKIP
     """
+    inputs = [Path(scenario).absolute()] if isinstance(scenario, str | Path) else []
     if isinstance(scenario, str | Path):
         scenario = Scenario.load(scenario)
     elif not isinstance(scenario, Scenario | None):
@@ -35,7 +36,13 @@ def simulate(scenario: Scenario | str | Path | None = None, /, **changes: Any) -
     model, prior = Model.load(model_path), Prior.load(scenario.prior or assets.PRIOR)
     if obstacles := gait_obstacles(model):
         raise InputError(f"{model_path}: cannot predict this model's gait: {'; '.join(obstacles)}")
-    return solve(scenario, model, prior, _start(scenario, model))
+    solution = solve(scenario, model, prior, _start(scenario, model))
+    return replace(solution, inputs=(*inputs, *inputs_of(scenario)))
+
+
+def inputs_of(scenario: Scenario) -> list[Path]:
+    """The files that solving it reads. Only `start` can be a folder."""
+    return [solution_file(path).absolute() for path in scenario.files]
 
 
 def _start(scenario: Scenario, model: Model) -> Solution | None:

@@ -1,10 +1,11 @@
-"""Atomic writes, and the versioned container that priors, corpora and solutions are stored in."""
+"""Writes that lose nothing, and the versioned container of priors, corpora and solutions."""
 
 import hashlib
 import json
+import re
 import tempfile
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,11 @@ from gaitprior.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+MANIFEST_VERSION = 1
+NOT_OURS = (
+    "not gaitprior's own output, or changed since, so it is not replaced; "
+    "move it, or write somewhere else"
+)
 _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 
 # By a format's version, the function that changes its content into that of the next version.
@@ -33,8 +39,77 @@ def atomic_path(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(path)
+    except OSError as error:  # a full disk names no file
+        if error.errno and str(error.filename or scratch) == str(scratch):
+            error.filename, error.filename2 = str(path), None
+        raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_own(path: Path, content: bytes, is_own: Callable[[Path], bool]) -> None:
+    """Write a file that a user named. What is there must be as `require_replaceable` asks."""
+    if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
+        path.touch()
+        return
+    require_replaceable(path, is_own)
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def require_replaceable(path: Path, is_own: Callable[[Path], bool]) -> None:
+    """Refuse a path unless it is free, empty, or an earlier output that stands by itself."""
+    if not (path.exists() or path.is_symlink()):
+        return
+    if path.is_symlink() or not path.is_file() or (path.stat().st_size and not is_own(path)):
+        raise InputError(f"{path}: {NOT_OURS}")
+    for manifest in path.parent.glob(manifest_name("*")):
+        if path.name in (listed_in(manifest) or ()):
+            raise InputError(f"{path}: part of a result, which is only replaced whole")
+
+
+def require_no_input(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse to write to one of `inputs`, by whatever path or link it is named."""
+    for given in inputs:
+        if path.exists() and given.exists() and path.samefile(given):
+            raise InputError(f"{path}: an input, which would be lost; write somewhere else")
+
+
+def blank_seal(kind: str) -> str:
+    """The text that `sealed` fills in, for a file that has no checksum of its own."""
+    return f"gaitprior-{kind}-sha256:{'0' * 64}"
+
+
+def sealed(content: bytes, kind: str) -> bytes:
+    """The content, with its own digest in place of the zeros of its blank seal."""
+    blank = blank_seal(kind).encode()
+    return content.replace(blank, blank[:-64] + hashlib.sha256(content).hexdigest().encode())
+
+
+def is_sealed(path: Path, kind: str) -> bool:
+    """Whether the file is still what `sealed` gave."""
+    content, blank = path.read_bytes() if path.is_file() else b"", blank_seal(kind).encode()
+    blanked, seals = re.subn(blank[:-64] + b"[0-9a-f]{64}", blank, content)
+    return seals > 0 and sealed(blanked, kind) == content
+
+
+def manifest_name(kind: str) -> str:
+    return f".gaitprior-{kind}.json"
+
+
+def listed_in(manifest: Path) -> dict[str, str] | None:
+    """The digests of a result's files by name, or None if this is no manifest."""
+    try:
+        content = json.loads(manifest.read_bytes())
+        require_format(manifest, content, kind="manifest", version=MANIFEST_VERSION)
+        return dict(content["files"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_text(path: Path, *, max_bytes: int) -> str:
@@ -58,17 +133,25 @@ def copy_file(source: Path, target: Path) -> None:
 
 
 def write_json(path: Path, content: Any) -> None:
-    write_text(path, json.dumps(content, indent=2, allow_nan=False) + "\n")
+    write_text(path, json_text(content))
+
+
+def json_text(content: Any) -> str:
+    return json.dumps(content, indent=2, allow_nan=False) + "\n"
 
 
 def write_table(path: Path, table: "pd.DataFrame") -> None:
-    """Write a CSV file. Text that a spreadsheet would run as a formula gets an apostrophe."""
+    write_text(path, table_text(table))
+
+
+def table_text(table: "pd.DataFrame") -> str:
+    """A table as CSV. Text that a spreadsheet would run as a formula gets an apostrophe."""
 
     def as_text(cell: Any) -> Any:
         return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_MARKS) else cell
 
     safe = table.map(as_text).rename(columns=as_text)
-    write_text(path, safe.to_csv(index=False, float_format="%.6g", lineterminator="\n"))
+    return safe.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
 
 def require_file(path: Path, *, max_bytes: int | None = None) -> None:
@@ -130,8 +213,7 @@ def save_arrays(
     header = {"format": f"gaitprior-{kind}", "version": version, "meta": meta}
     header["sha256"] = _checksum(stored, json.loads(json.dumps(meta)))
     content = safetensors.numpy.save(stored, metadata={"gaitprior": json.dumps(header)})
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(content)
+    write_own(path, content, lambda found: is_intact(found, kind))
 
 
 def load_arrays(
@@ -159,6 +241,16 @@ def is_of_kind(path: Path, kind: str) -> bool:
             return json.loads(file.metadata()["gaitprior"])["format"] == f"gaitprior-{kind}"
     except (safetensors.SafetensorError, ValueError, LookupError, OSError, TypeError):
         return False
+
+
+def is_intact(path: Path, kind: str) -> bool:
+    """Whether a file is of that kind, in any version, and still matches its checksum."""
+    if not (path.is_file() and is_of_kind(path, kind)):
+        return False
+    with safetensors.safe_open(path, framework="numpy") as file:
+        header = json.loads(file.metadata()["gaitprior"])
+        arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    return bool(header.get("sha256") == _checksum(arrays, header.get("meta")))
 
 
 def _checksum(arrays: Mapping[str, np.ndarray], meta: Any) -> str:

@@ -1,3 +1,5 @@
+import shutil
+import signal
 import subprocess
 import sys
 
@@ -50,7 +52,7 @@ def test_fine_tuning_fits_a_held_out_person_better(tuned):
     prior, shipped = Prior.load(tuned / "prior.safetensors"), Prior.load(assets.PRIOR)
     people = {*prior.trained_on, *prior.validated_on}
     assert people == {"ann", "bob", *shipped.trained_on, *shipped.validated_on}
-    assert not list(tuned.glob(".*"))
+    assert [path.name for path in tuned.glob(".*")] == [".gaitprior-training.json"]
 
 
 def test_a_solve_takes_the_tuned_prior_which_kept_the_arms(tuned, shipped_walk):
@@ -83,12 +85,37 @@ def test_a_new_prior_sees_only_what_was_recorded(folder, tmp_path):
 def test_bad_input_is_refused_and_leaves_no_prior(folder, tmp_path, given, message):
     with pytest.raises(InputError, match=message):
         train(folder, tmp_path, **given)
-    assert {path.name for path in tmp_path.iterdir()} <= {"corpus.csv"}
+    assert {path.name for path in tmp_path.iterdir()} <= {"corpus.csv", ".gaitprior-training.json"}
 
 
 def test_someone_whom_the_start_has_seen_cannot_be_held_out(folder, tuned, tmp_path):
     with pytest.raises(InputError, match="has already seen ann"):
         train(folder, tmp_path, start=tuned / "prior.safetensors", hold_out=["ann"])
+
+
+def test_the_prior_to_start_from_is_not_replaced(folder, tuned):
+    with pytest.raises(InputError, match=r"prior\.safetensors: an input"):
+        train(folder, tuned, start=tuned / "prior.safetensors")
+
+
+@pytest.mark.usefixtures("usual_interrupts")
+@pytest.mark.parametrize(
+    ("sent", "raised"), [(signal.SIGINT, KeyboardInterrupt), (signal.SIGTERM, SystemExit)]
+)
+def test_a_stopped_training_keeps_the_earlier_result(
+    folder, tuned, tmp_path, monkeypatch, sent, raised
+):
+    out = shutil.copytree(tuned, tmp_path / "out")
+    (out / ".gaitprior-training.json").unlink()  # as version 0.1.0 left it
+    before = {path: path.read_bytes() for path in out.iterdir()}
+    hook = "gaitprior.prior.training._History.on_train_batch_end"
+    monkeypatch.setattr(hook, lambda *_: signal.raise_signal(sent))
+    with pytest.raises(raised) as stopped:
+        train(folder, out, **BRIEF)
+    assert getattr(stopped.value, "code", 143) == 143
+    assert {path: path.read_bytes() for path in out.iterdir()} == before
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
 
 
 def test_torch_is_asked_for_by_name(folder, tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
+from gaitprior.interrupts import exit_on_sigterm
 from gaitprior.ocp import ipopt
 
 CALLBACKS = ["objective", "gradient", "constraints", "jacobian", "hessian"]
@@ -79,12 +80,11 @@ def test_an_exception_in_a_callback_stops_the_solve(callback):
     assert len(calls) == 2
 
 
-@pytest.fixture
-def usual_interrupts():
-    """As in a terminal. A shell starts its background jobs with the signal ignored."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
+def test_sigterm_stops_the_solve():
+    program, calls = disturbed("hessian", lambda: signal.raise_signal(signal.SIGTERM))
+    with pytest.raises(SystemExit, match="143"), exit_on_sigterm():
+        ipopt.minimise(program, {})
+    assert len(calls) == 2
 
 
 @pytest.mark.usefixtures("usual_interrupts")

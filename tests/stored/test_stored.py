@@ -46,7 +46,8 @@ def assert_same_settings(loaded, stored):
     """A key that is added later must not change what an old file means."""
     now, then = dotted(loaded.model_dump(mode="json")), dotted(stored)
     stated = {key: value for key, value in then.items() if value is not None}
-    assert {key: now[key] for key in stated} == stated
+    stated |= {key: None for key in stated if key.startswith("costs.") and key.endswith(".file")}
+    assert {key: now[key] for key in stated} == stated  # but for the path of code to run
     later = {key: now[key] for key in now.keys() - then.keys() if now[key]}
     assert later.items() <= LATER_SETTINGS.items()
 

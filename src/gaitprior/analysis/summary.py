@@ -53,7 +53,7 @@ def summarise(solution: Solution) -> dict[str, Any]:
         "started_from": record.started_from,
         "stages": [stage.model_dump() for stage in record.stages],
         "compiled": record.compiled,
-        "scenario": scenario.model_dump(mode="json"),
+        "scenario": scenario.without_code().model_dump(mode="json"),
         "versions": record.versions,
     }
     return summary | tracking_summary(solution) if isinstance(solution, Reconstruction) else summary

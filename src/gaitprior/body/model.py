@@ -10,7 +10,16 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 from gaitprior.body.polynomial import MAX_ORDER, MAX_VARIABLES, exponents
 from gaitprior.errors import InputError
 from gaitprior.settings import Settings, unknown, validate
-from gaitprior.storage import Migrations, migrate, require_file, require_format, write_text
+from gaitprior.storage import (
+    Migrations,
+    blank_seal,
+    is_sealed,
+    migrate,
+    require_file,
+    require_format,
+    sealed,
+    write_own,
+)
 
 FORMAT_VERSION = 2
 # Solutions, reconstructions and archives hold a model too, so their versions rise with this one.
@@ -197,8 +206,15 @@ class Model(Settings):
         raise ValueError(f"no coordinate moves {self.segments[0].name} along {'xyz'[axis]}")
 
     def save(self, path: str | Path) -> None:
-        content = {"format": "gaitprior-model", "version": FORMAT_VERSION, **self.model_dump()}
-        write_text(Path(path), _one_part_a_line(content))
+        """Write the model's file. It replaces only a model that nobody has edited."""
+        path, header = Path(path), {"format": "gaitprior-model", "version": FORMAT_VERSION}
+        text = _one_part_a_line(header | self.model_dump() | {"seal": blank_seal("model")})
+        unsealed = _one_part_a_line(header | self.model_dump()).encode()
+
+        def is_own(found: Path) -> bool:
+            return is_sealed(found, "model") or found.read_bytes() == unsealed
+
+        write_own(path, sealed(text.encode(), "model"), is_own)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -213,6 +229,7 @@ class Model(Settings):
         require_format(path, content, kind="model", version=FORMAT_VERSION)
         migrate(path, content["version"], MIGRATIONS, content)
         del content["format"], content["version"]
+        content.pop("seal", None)
         return validate(cls, content, source=path)
 
 

@@ -28,16 +28,21 @@ def compare(
             help="Solve both again with other prior weights, starts and a finer mesh: 12 solves.",
         ),
     ] = False,
+    scenario: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="X.yaml",
+            help="For --robust: gives a gait's own cost terms, or its prior if moved. Repeatable.",
+        ),
+    ] = None,
 ) -> None:
     """Tabulate and plot what changes from gait A to gait B."""
     # Slow, and only needed here.
-    from gaitprior.analysis.effects import Pair
     from gaitprior.comparison import compared
-    from gaitprior.ocp.solution import Solution
+    from gaitprior.results import COMPARISON
 
-    given = Pair(Solution.load(a), Solution.load(b))
-    out = out or (b if b.is_dir() else b.parent) / "comparison"
-    table, variants = compared(given, robust=robust, out=out)
+    out = out or (b if b.is_dir() else b.parent) / COMPARISON
+    table, variants = compared(a, b, robust=robust, out=out, scenario=scenario or ())
     failures = [
         f"Did not converge: {letter} ({name}): {solution.record.status}."
         for name, pair in variants.items()

@@ -12,7 +12,13 @@ from gaitprior.body.model import Model
 from gaitprior.cli.text import describe_model
 from gaitprior.errors import InputError
 from gaitprior.settings import validate
-from gaitprior.storage import require_file, require_folder
+from gaitprior.storage import (
+    is_sealed,
+    require_file,
+    require_folder,
+    require_no_input,
+    require_replaceable,
+)
 
 
 def import_model(
@@ -35,11 +41,22 @@ def import_model(
     if out.is_dir() or out.suffix.lower() == ".osim":
         raise InputError(f"{out}: --out must name the new model file, such as model.json")
     require_folder(out.parent)
+    require_no_input(out, [source or assets.MODEL])
+    require_replaceable(out, _may_be_own)
     model = _read(source or assets.MODEL)
     if size != Size():
         model = scale_model(model, **dict(size))
     model.save(out)
     print(describe_model(model), f"The model is in {out}", sep="\n")
+
+
+def _may_be_own(path: Path) -> bool:
+    """A model without a seal passes here. Saving replaces it only by the same model."""
+    try:
+        Model.load(path)
+    except InputError:
+        return False
+    return is_sealed(path, "model") or b'"seal"' not in path.read_bytes()
 
 
 def _read(path: Path) -> Model:

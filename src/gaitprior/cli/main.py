@@ -1,5 +1,6 @@
-"""The `gaitprior` command. Exit status: 0 done, 1 did not converge, 2 bad input."""
+"""The `gaitprior` command. docs/outputs.md lists its exit statuses."""
 
+import errno
 import io
 import json
 import logging
@@ -15,10 +16,21 @@ import gaitprior
 from gaitprior.cli.compare import compare
 from gaitprior.cli.import_model import import_model
 from gaitprior.cli.reconstruct import reconstruct
-from gaitprior.cli.text import BAD_INPUT, NOT_CONVERGED, describe_file, describe_gait
+from gaitprior.cli.text import (
+    BAD_INPUT,
+    INTERRUPTED,
+    NOT_CONVERGED,
+    OUT_OF_MEMORY,
+    describe_file,
+    describe_gait,
+)
 from gaitprior.cli.train import train
 from gaitprior.errors import InputError
-from gaitprior.storage import require_folder, write_text
+from gaitprior.interrupts import interrupts_kept
+from gaitprior.storage import blank_seal, require_folder, sealed, write_own
+
+# How C++, PyTorch and the loader of libraries say it, in exceptions of no class of their own
+_NO_MEMORY = ("std::bad_alloc", "bad allocation", "DefaultCPUAllocator", "failed to map segment")
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -47,10 +59,15 @@ def simulate(
     prior: Annotated[Path | None, typer.Option(help="A trained prior.")] = None,
 ) -> None:
     """Predict a gait. The options take the place of the scenario's keys."""
+    # Slow, and only needed here.
+    from gaitprior.results import gait_folder
+    from gaitprior.simulation import inputs_of
+
     given = {"speed": speed, "model": model, "prior": prior}
     base = gaitprior.Scenario.load(scenario) if scenario else gaitprior.Scenario()
     resolved = base.replace(**{key: value for key, value in given.items() if value is not None})
-    require_folder(out)
+    inputs = [*inputs_of(resolved), scenario] if scenario else inputs_of(resolved)
+    gait_folder(out, gaitprior.Solution, resolved, inputs).check()
     solution = gaitprior.simulate(resolved)
     gaitprior.export(solution, out)
     print(describe_gait(gaitprior.summarise(solution)), f"Results are in {out}", sep="\n")
@@ -67,14 +84,17 @@ def view(
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
 ) -> None:
     """Write a page that plays gaits in 3D, and needs no network."""
-    from gaitprior.viewer.page import load_runs, page_html  # slow, and only needed here
+    # Slow, and only needed here.
+    from gaitprior.results import PAGE, is_own_page
+    from gaitprior.viewer.page import load_runs, page_html
 
-    out = out or (runs[0] if runs[0].is_dir() else runs[0].parent) / "view.html"
+    out = out or (runs[0] if runs[0].is_dir() else runs[0].parent) / PAGE
     if out.is_dir() or out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{out}: --out must name the page, such as view.html")
     solutions = load_runs(runs)
     require_folder(out.parent)
-    write_text(out, page_html(solutions))
+    page = f"{page_html(solutions)}<!-- {blank_seal('page')} -->\n"
+    write_own(out, sealed(page.encode(), "page"), is_own_page)
     print(out)
     if sys.stdout.isatty() and not no_open:
         webbrowser.open(out.resolve().as_uri())
@@ -98,20 +118,45 @@ for command in compare, reconstruct, import_model, train:
 
 
 def main(command: typer.Typer = app) -> None:
-    """Run a command, and turn bad input into one line."""
+    """Run a command, and turn bad input, a full disk or a lack of memory into one line."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("gaitprior").setLevel(logging.INFO)
     try:
-        sys.exit(command(standalone_mode=False))
-    except InputError as error:
-        message = str(error)
-    except typer.TyperException as error:  # a usage error
-        message = f"{error.format_message()} See --help."
+        with interrupts_kept():
+            status = command(standalone_mode=False)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
     except BrokenPipeError:
-        sys.exit()
-    except OSError as error:
-        message = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
-    print(f"error: {message}", file=sys.stderr)
-    sys.exit(BAD_INPUT)
+        status = 0
+    except Exception as error:
+        if not (failure := _failure(error)):
+            raise
+        status, message = failure
+        print(f"error: {message}", file=sys.stderr)
+    sys.exit(status)
+
+
+def _failure(error: Exception) -> tuple[int, str] | None:
+    """The exit status and the line for an error, unless it is a fault of the program."""
+    if _is_out_of_memory(error):
+        return OUT_OF_MEMORY, "out of memory; free some, or use fewer nodes or less data"
+    if isinstance(error, InputError):
+        return BAD_INPUT, str(error)
+    if isinstance(error, typer.TyperException):  # a usage error
+        return BAD_INPUT, f"{error.format_message()} See --help."
+    if isinstance(error, OSError):
+        parts = error.filename, error.strerror or error
+        return BAD_INPUT, ": ".join(str(part) for part in parts if part)
+    return None
+
+
+def _is_out_of_memory(error: BaseException | None) -> bool:
+    """Whether it is, or was raised in place of one that is."""
+    return error is not None and (
+        isinstance(error, MemoryError)
+        or getattr(error, "errno", None) == errno.ENOMEM
+        or any(words in str(error) for words in _NO_MEMORY)
+        or _is_out_of_memory(error.__cause__ or error.__context__)
+    )

@@ -10,7 +10,6 @@ import typer
 import gaitprior
 from gaitprior.cli.text import NOT_CONVERGED, describe_solve
 from gaitprior.errors import InputError
-from gaitprior.storage import require_folder
 
 
 def reconstruct(
@@ -31,9 +30,13 @@ def reconstruct(
 
     It follows the ground forces too, if there are any, and otherwise estimates them.
     """
+    from gaitprior.results import gait_folder  # slow, and only needed here
+
     if forces and no_forces:
         raise InputError("give --forces or --no-forces, not both")
-    require_folder(out)
+    settings = gaitprior.Scenario.load(scenario) if scenario else gaitprior.Scenario()
+    inputs = [path for path in (markers, model, forces, standing, scenario, settings.prior) if path]
+    gait_folder(out, gaitprior.Reconstruction, settings, inputs).check()
     result = gaitprior.reconstruct(
         markers,
         model=model,

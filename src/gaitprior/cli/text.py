@@ -6,7 +6,7 @@ from typing import Any
 from gaitprior.body.anatomy import KNEE, gait_obstacles
 from gaitprior.body.model import Model, stem
 
-NOT_CONVERGED, BAD_INPUT = 1, 2
+NOT_CONVERGED, BAD_INPUT, OUT_OF_MEMORY, INTERRUPTED = 1, 2, 3, 130
 _LISTED = 8
 
 

@@ -11,7 +11,7 @@ from gaitprior.formats.angles import Flag, convert_to_radians
 from gaitprior.formats.columns import describe
 from gaitprior.formats.table import Table, listing, make_table
 from gaitprior.formats.text import Line, TextFile, separator_of, split
-from gaitprior.storage import write_text
+from gaitprior.storage import blank_seal, is_sealed, sealed, write_own
 
 LABELS = re.compile(r'\s*"?time(?:[(\[]\w+[)\]])?"?[\s,;]+[^\s,;=]', re.IGNORECASE)
 COUNT = re.compile(r"\W*(?:n|data)(rows|columns)\W+(\d+)", re.IGNORECASE)
@@ -47,7 +47,16 @@ def read_mot(path: Path) -> Table:
 
 
 def write_mot(path: Path, data: pd.DataFrame, *, name: str, in_degrees: bool) -> None:
-    """Write `data`, whose first column is `time`, as it is: `in_degrees` only sets the flag."""
+    """Write `data`, whose first column is `time`, as it is: `in_degrees` only sets the flag.
+
+    It replaces only a file that it wrote itself, which it tells by a seal in the header.
+    """
+    text = mot_text(data, name=name, in_degrees=in_degrees)
+    text = text.replace("\nendheader\n", f"\nseal={blank_seal('table')}\nendheader\n", 1)
+    write_own(Path(path), sealed(text.encode(), "table"), lambda found: is_sealed(found, "table"))
+
+
+def mot_text(data: pd.DataFrame, *, name: str, in_degrees: bool) -> str:
     if data.columns[0] != "time":
         raise ValueError(f"the first column must be 'time', not {data.columns[0]!r}")
     # Without a version line, OpenSim takes every file to be in degrees
@@ -55,7 +64,7 @@ def write_mot(path: Path, data: pd.DataFrame, *, name: str, in_degrees: bool) ->
         f"{name}\nversion=1\nnRows={len(data)}\nnColumns={data.shape[1]}\n"
         f"inDegrees={'yes' if in_degrees else 'no'}\nendheader\n"
     )
-    write_text(path, header + data.to_csv(sep="\t", index=False, na_rep="NaN", lineterminator="\n"))
+    return header + data.to_csv(sep="\t", index=False, na_rep="NaN", lineterminator="\n")
 
 
 def _warn_of_doubtful_units(

@@ -1,17 +1,15 @@
 """IPOPT, through CasADi, on a program whose functions are evaluated in NumPy."""
 
 import logging
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import casadi as ca
 import numpy as np
 import scipy.sparse as sp
 
+from gaitprior.interrupts import interrupts_passed_to
 from gaitprior.ocp.mesh import violations
 from gaitprior.ocp.program import Program
 
@@ -73,12 +71,15 @@ def minimise(program: Program, options: Mapping[str, Any]) -> Run:
     solver = ca.nlpsol("gait", "ipopt", nlp, settings)
 
     (lbx, ubx), (lbg, ubg) = program.bounds, program.constraint_bounds
-    with calls.catching_interrupts():
+    # Raised inside IPOPT, a Ctrl-C or SIGTERM would become a mere status.
+    with interrupts_passed_to(lambda stop: setattr(calls, "error", stop)):
         result = solver(x0=program.start, lbx=lbx, ubx=ubx, lbg=lbg, ubg=ubg)
     if calls.error:
         raise calls.error
     stats = solver.stats()
     status = stats["return_status"]
+    if status == "Insufficient_Memory":  # says nothing about the gait
+        raise MemoryError("IPOPT")
     return Run(
         x=result["x"].full().ravel(),
         status=_STATUS.get(status, status.replace("_", " ").lower()),
@@ -94,19 +95,6 @@ class _Calls:
     def __init__(self, program: Program) -> None:
         self._program, self._iterations, self.seconds = program, 0, 0.0
         self.error: BaseException | None = None
-
-    @contextmanager
-    def catching_interrupts(self) -> Iterator[None]:
-        """Keep Ctrl-C as the error. Raised inside IPOPT, CasADi would make it a mere status."""
-        usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        if not usual or threading.current_thread() is not threading.main_thread():
-            yield
-            return
-        signal.signal(signal.SIGINT, lambda *_: setattr(self, "error", KeyboardInterrupt()))
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def hessian(self, x: np.ndarray, factor: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
         self._iterations += 1

@@ -40,8 +40,10 @@ def own_trace(node: Node, name: str, cost: OwnCost) -> Trace:
 def function_of(name: str, cost: OwnCost) -> Callable[[Node], ca.SX]:
     if cost.function:
         return cost.function
-    if cost.file is None:  # a stored scenario holds no code
-        raise InputError(f"costs.{name}: give its file, or in Python its function")
+    if cost.file is None:
+        raise InputError(
+            f"costs.{name}: give its file, or in Python its function; a stored gait holds neither"
+        )
     require_file(cost.file)
     try:
         defined = _run(cost.file.resolve(), cost.file.read_bytes())

@@ -11,15 +11,17 @@ from pydantic import Field
 
 from gaitprior.body.model import Model
 from gaitprior.errors import InputError
+from gaitprior.folders import main_file
 from gaitprior.ocp.diagnosis import Diagnosis
 from gaitprior.ocp.ipopt import CONVERGED
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
-from gaitprior.scenario import Scenario
+from gaitprior.scenario import Scenario, StoredScenario
 from gaitprior.settings import Settings, validate
-from gaitprior.storage import load_arrays, save_arrays
+from gaitprior.storage import load_arrays, require_no_input, save_arrays
 
 FORMAT_VERSION = 1
 FILE_NAME = "solution.safetensors"
+RESULT_KIND = "gait"
 
 
 class Stage(Settings):
@@ -42,6 +44,7 @@ class Record(Settings):
     diagnosis: Diagnosis
     prior_surprise: float
     prior_people: tuple[str, ...]  # who shaped the prior's weights
+    prior_digest: str | None = None  # version 0.1.0 recorded none
     compiled: bool
     versions: dict[str, str]
 
@@ -61,8 +64,13 @@ def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | packages
 
 
+def solution_file(path: str | Path) -> Path:
+    """A solution's file, given that or its folder of results."""
+    return main_file(path, RESULT_KIND, FILE_NAME)
+
+
 class _Header(Settings):
-    scenario: Scenario
+    scenario: StoredScenario
     model: Model
     record: Record
     columns: tuple[str, ...]
@@ -76,6 +84,8 @@ class Solution:
     model: Model = field(repr=False)
     record: Record
     nodes: pd.DataFrame = field(repr=False)
+    # The files that it was made from, which writing it must not replace. They are not stored.
+    inputs: tuple[Path, ...] = field(default=(), repr=False, kw_only=True)
 
     @property
     def converged(self) -> bool:
@@ -94,6 +104,7 @@ class Solution:
         return self.nodes
 
     def save(self, path: str | Path) -> None:
+        require_no_input(Path(path), self.inputs)
         header = _Header(
             scenario=self.scenario, model=self.model, record=self.record, columns=tuple(self.nodes)
         )
@@ -103,7 +114,7 @@ class Solution:
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read a solution's file, or the one in a folder of results."""
-        path = Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
+        path = solution_file(path)
         arrays, meta = load_arrays(path, kind="solution", version=FORMAT_VERSION)
         header = validate(_Header, meta, source=path)
         shape = 2 * header.record.stages[-1].nodes, len(header.columns)

@@ -109,6 +109,7 @@ def _solution(
         diagnosis=diagnose(problem, variables, nodes),
         prior_surprise=prior.surprise(costs["prior"]),
         prior_people=(*prior.trained_on, *prior.validated_on),
+        prior_digest=prior.digest,
         compiled=bool(compiler()),
         versions=versions(),
     )

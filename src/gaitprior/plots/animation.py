@@ -1,5 +1,6 @@
 """Gaits side by side, as a GIF that loops without a seam. It needs no browser."""
 
+import io
 import math
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -17,7 +18,7 @@ from gaitprior.ocp.solution import Solution
 from gaitprior.plots.body import Part, flesh, hull, locate, nearness_m, project, size_of
 from gaitprior.plots.muscles import COLORS, LEGEND_ACTIVATIONS, routes, shade
 from gaitprior.plots.playback import ARROW_COLOR, ARROW_M_PER_BW, playback, title_of
-from gaitprior.storage import atomic_path
+from gaitprior.storage import blank_seal, is_sealed, sealed, write_own
 
 WIDTH_PX, HEIGHT_PX = 800, 440
 FRAME_MS = 40
@@ -37,8 +38,11 @@ def save_animation(solutions: Sequence[Solution], path: Path) -> None:
     palette, frames = Image.new("P", (1, 1)), _draw_frames(solutions)
     palette.putpalette([value for color in colors for value in ImageColor.getrgb(color)])
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    with atomic_path(path) as scratch:
-        first.save(scratch, "GIF", save_all=True, append_images=rest, duration=FRAME_MS, loop=0)
+    file, seal = io.BytesIO(), blank_seal("figure")
+    first.save(
+        file, "GIF", save_all=True, append_images=rest, duration=FRAME_MS, loop=0, comment=seal
+    )
+    write_own(path, sealed(file.getvalue(), "figure"), lambda old: is_sealed(old, "figure"))
 
 
 def _draw_frames(solutions: Sequence[Solution]) -> Iterator[Image.Image]:

@@ -1,5 +1,6 @@
 """The look that all figures share, and how they are saved."""
 
+import io
 import textwrap
 import zlib
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from gaitprior.errors import InputError
-from gaitprior.storage import atomic_path
+from gaitprior.storage import blank_seal, is_sealed, sealed, write_own
 
 PALETTE = sns.color_palette("colorblind").as_hex()
 PREDICTED, MEASURED = PALETTE[0], "#555555"
@@ -21,11 +22,12 @@ DPI = 150
 # At this width the text is still legible when a README scales the figure down.
 WIDTH_IN = 11.0
 
+_SEAL = blank_seal("figure")
 # Without the date and the library's version, equal figures give equal bytes.
 _METADATA: dict[str, dict[str, Any]] = {
     ".png": {"Software": None},
-    ".pdf": {"CreationDate": None, "Creator": None, "Producer": None},
-    ".svg": {"Date": None, "Creator": None},
+    ".pdf": {"CreationDate": None, "Creator": None, "Producer": None, "Keywords": _SEAL},
+    ".svg": {"Date": None, "Creator": None, "Keywords": [_SEAL]},
 }
 
 
@@ -124,18 +126,33 @@ def theme() -> Iterator[None]:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    """Write a .png, .pdf or .svg file atomically."""
-    metadata = _METADATA.get(path.suffix.lower())
-    if metadata is None:
+    """Write a .png, .pdf or .svg file atomically. It replaces only a figure that it wrote."""
+    suffix, file = path.suffix.lower(), io.BytesIO()
+    if suffix not in _METADATA:
         raise InputError(f"{path}: a figure's name must end in one of {', '.join(_METADATA)}")
-    with theme(), atomic_path(path) as scratch:
-        figure.savefig(scratch, dpi=DPI, metadata=metadata)
-        if path.suffix.lower() == ".png":
-            _use_palette(scratch)
+    with theme():
+        figure.savefig(file, format=suffix[1:], dpi=DPI, metadata=_METADATA[suffix])
+    if suffix == ".png":
+        write_own(path, _with_palette(file), is_own_png)
+    else:
+        write_own(path, sealed(file.getvalue(), "figure"), lambda old: is_sealed(old, "figure"))
 
 
-def _use_palette(png: Path) -> None:
+def is_own_png(path: Path) -> bool:
+    """Whether it has the form that `save_figure` gives, which an image editor does not keep."""
+    try:
+        with Image.open(path, formats=["PNG"]) as image:
+            has_form = image.mode == "P" and [*image.info] == ["dpi"]
+            has_form = has_form and round(image.info["dpi"][0]) == DPI
+            image.verify()
+    except (OSError, SyntaxError, Image.DecompressionBombError):
+        return False
+    return has_form and path.read_bytes()[-8:-4] == b"IEND"
+
+
+def _with_palette(png: io.BytesIO) -> bytes:
     """A plot has few colours, so a palette more than halves its size, to no visible effect."""
+    indexed = io.BytesIO()
     with Image.open(png) as image:
-        indexed = image.convert("RGB").quantize()
-    indexed.save(png, dpi=(DPI, DPI))
+        image.convert("RGB").quantize().save(indexed, "PNG", dpi=(DPI, DPI))
+    return indexed.getvalue()

@@ -1,5 +1,6 @@
 """The trained prior as the solver sees it: a value with exact derivatives, in NumPy alone."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -47,6 +48,15 @@ class Prior:
     def validated_on(self) -> tuple[str, ...]:
         return self.settings.validation_people
 
+    @property
+    def digest(self) -> str:
+        """A SHA-256 of all that decides its values, however its file is laid out."""
+        digest = hashlib.sha256(f"{self.channels} {self.settings.variance_weight:g}".encode())
+        layers = (array for layer in (*self.encoder, *self.decoder) for array in layer)
+        for array in self.offset, self.scale, self.quantiles, *layers:
+            digest.update(np.asarray(array, "<f8").tobytes())
+        return digest.hexdigest()
+
     def value(self, x: np.ndarray) -> np.ndarray:
         """Gaussian NLL of each row's reconstruction, averaged over the channels: (n,).
 
@@ -77,7 +87,7 @@ class Prior:
         low, median, high = np.interp([0.25, 0.5, 0.75], QUANTILE_LEVELS, self.quantiles)
         return float((value - median) / max(high - low, _LEAST_SPREAD))
 
-    def save(self, path: Path) -> None:
+    def save(self, path: str | Path) -> None:
         arrays = {"offset": self.offset, "scale": self.scale, "quantiles": self.quantiles}
         for part, layers in (("encoder", self.encoder), ("decoder", self.decoder)):
             for index, layer in enumerate(layers):
@@ -86,7 +96,7 @@ class Prior:
         # Files that use no `without` stay readable by versions that do not know it.
         unused = set() if self.settings.without else {"without"}
         meta["settings"] = self.settings.model_dump(exclude=unused)
-        save_arrays(path, arrays, meta, kind="prior", version=FORMAT_VERSION)
+        save_arrays(Path(path), arrays, meta, kind="prior", version=FORMAT_VERSION)
 
     @classmethod
     def load(cls, path: Path) -> Self:

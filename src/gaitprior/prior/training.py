@@ -21,6 +21,7 @@ from threadpoolctl import threadpool_limits
 from gaitprior.data.corpus import RATE_HZ, Corpus
 from gaitprior.data.store import StoredCorpus
 from gaitprior.errors import InputError
+from gaitprior.interrupts import interrupts_kept
 from gaitprior.prior.density import QUANTILE_LEVELS, Prior
 from gaitprior.prior.network import Autoencoder
 from gaitprior.prior.sampling import Batches, Sample, moments, require_complete, split
@@ -62,7 +63,7 @@ def train_prior(
     fixed = settings.model_copy(update={"seed": 0})
     held_out: Any = [Batches(validation, offset, scale, fixed).draw(VALIDATION_FRAMES)]
     history = _History()
-    with _reproducible(settings.seed), _quiet_lightning():
+    with interrupts_kept(), _reproducible(settings.seed), _quiet_lightning():
         network = Autoencoder(settings)
         if start:
             network.restore(start)

@@ -11,10 +11,10 @@ import pandas as pd
 from gaitprior.body.model import Model
 from gaitprior.data.cycles import foot_strikes
 from gaitprior.errors import InputError
-from gaitprior.ocp.solution import FILE_NAME, Record, Solution
-from gaitprior.scenario import Scenario
+from gaitprior.ocp.solution import Record, Solution, solution_file
+from gaitprior.scenario import StoredScenario
 from gaitprior.settings import Settings, validate
-from gaitprior.storage import is_of_kind, load_arrays, save_arrays
+from gaitprior.storage import is_of_kind, load_arrays, require_no_input, save_arrays
 from gaitprior.tracking.residuals import FLOOR
 from gaitprior.tracking.settings import Tracking
 
@@ -34,7 +34,7 @@ class Notes(Settings):
 
 
 class _Header(Settings):
-    scenario: Scenario
+    scenario: StoredScenario
     model: Model
     record: Record
     tracking: Tracking
@@ -93,6 +93,7 @@ class Reconstruction(Solution):
         return table
 
     def save(self, path: str | Path) -> None:
+        require_no_input(Path(path), self.inputs)
         parts = {name: getattr(self, name) for name in _Header.model_fields if name != "columns"}
         meta = _Header(**parts, columns=tuple(self.nodes)).model_dump(mode="json")
         arrays = {"nodes": self.nodes.to_numpy(float)}
@@ -101,7 +102,7 @@ class Reconstruction(Solution):
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read a reconstruction's file, or the one in a folder of results."""
-        path = _file(path)
+        path = solution_file(path)
         arrays, meta = load_arrays(path, kind=_KIND, version=FORMAT_VERSION)
         parts = dict(validate(_Header, meta, source=path))
         columns = list(parts.pop("columns"))
@@ -113,8 +114,4 @@ class Reconstruction(Solution):
 
 def load_either(path: Path) -> Solution:
     """A prediction or a reconstruction."""
-    return (Reconstruction if is_of_kind(_file(path), _KIND) else Solution).load(path)
-
-
-def _file(path: str | Path) -> Path:
-    return Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
+    return (Reconstruction if is_of_kind(solution_file(path), _KIND) else Solution).load(path)

@@ -103,6 +103,7 @@ def track(
             diagnosis=diagnose(problem, variables, nodes),
             prior_surprise=prior.surprise(costs["prior"]),
             prior_people=(*prior.trained_on, *prior.validated_on),
+            prior_digest=prior.digest,
             compiled=bool(compiler()),
             versions=versions(),
         )

@@ -26,6 +26,7 @@ _TOLERANCES = (
 def choose(archive: Archive, seed: int, name: str | None = None) -> str | None:
     """The converged cold start of that name, or else a random one. None if there is none."""
     cold = [n for n, s in archive.solves.items() if not s.parent and s.record.status == CONVERGED]
+    cold = [n for n in cold if not archive.solves[n].scenario.costs]  # their code is not stored
     if name and name not in cold:
         raise InputError(f"--solve: {unknown('converged cold start', name, cold)}")
     drawn = [own for own in cold if _had_room(archive.solves[own])] or cold

@@ -19,7 +19,7 @@ from gaitprior.errors import InputError
 from gaitprior.ocp.problem import variables_of
 from gaitprior.ocp.solution import Record, Solution, as_solved
 from gaitprior.prior.density import Prior
-from gaitprior.scenario import Scenario
+from gaitprior.scenario import Scenario, StoredScenario
 from gaitprior.settings import Settings, validate
 from gaitprior.storage import atomic_path, load_arrays, save_arrays
 
@@ -39,7 +39,7 @@ T = TypeVar("T")
 class Solve(Settings):
     """Its scenario names no file."""
 
-    scenario: Scenario
+    scenario: StoredScenario
     record: Record
     parent: str | None  # the solve that it started from; None is the generic guess
     prior_sha256: str

@@ -4,6 +4,7 @@ import os
 import random
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,11 +12,13 @@ import pandas as pd
 import typer
 from typer import Argument, Option
 
-from gaitprior import assets
+from gaitprior import assets, unlisted
 from gaitprior.errors import InputError
-from gaitprior.results import export
+from gaitprior.folders import ResultFolder
+from gaitprior.ocp.solution import Solution
+from gaitprior.results import export, gait_folder
 from gaitprior.settings import unknown
-from gaitprior.storage import require_folder, write_table
+from gaitprior.storage import write_table
 from gaitprior.verification.archive import FILE_NAME, Archive
 from gaitprior.verification.checks import Check
 from gaitprior.verification.solutions import problem_of, rebuilt
@@ -42,12 +45,16 @@ def run_checks(
     cores: Annotated[int, Option(min=1)] = min(os.cpu_count() or 1, _MOST_CORES),
 ) -> None:
     """Recompute the published solutions, tables and claims, and solve one case again."""
-    if require_folder(out).resolve() == published.resolve():
+    if out.resolve() == published.resolve():
         raise InputError(f"{out}: --out would replace the published tables")
     seed = random.randrange(10_000) if seed is None else seed
-    checks = verify(published, out, seed=seed, solve=solve, download=download, cores=cores)
-    rows = [(c.subject, c.label, _ANSWERS[c.agrees], c.detail) for c in checks]
-    write_table(out / "verification.csv", pd.DataFrame(rows, columns=list(Check._fields)))
+    tables = sorted(published.glob("*.csv"))
+    names = ["verification.csv", *(table.name for table in tables)]
+    earlier = partial(unlisted.verification_files, published=published)
+    with ResultFolder(out, "verification", names, tables, earlier).replacing() as new:
+        checks = verify(published, new, seed=seed, solve=solve, download=download, cores=cores)
+        rows = [(c.subject, c.label, _ANSWERS[c.agrees], c.detail) for c in checks]
+        write_table(new / "verification.csv", pd.DataFrame(rows, columns=list(Check._fields)))
     for subject, label, agrees, detail in [Check._fields, *rows]:
         print(f"{label:<18}{agrees:<9}{subject:<{_SUBJECT_WIDTH}}  {detail}".rstrip())
     count = Counter(check.agrees for check in checks)
@@ -73,12 +80,15 @@ def unpack(
     published: Published = PUBLISHED,
 ) -> None:
     """Write one solution as the folder that `gaitprior simulate` writes, with model and prior."""
-    require_folder(out)
     archive = Archive.load(published / FILE_NAME)
     if name not in archive.solves:
         raise InputError(f"{published / FILE_NAME}: {unknown('solve', name, archive.solves)}")
     solution = rebuilt(archive, name, problem_of(archive, name))
-    archive.model.save(model := out / assets.MODEL.name)
-    scenario = solution.scenario.replace(model=model, prior=archive.save_prior(name, out))
+    model, prior = out / assets.MODEL.name, out / assets.PRIOR.name
+    scenario, inputs = solution.scenario.replace(model=model, prior=prior), [published / FILE_NAME]
+    gait_folder(out, Solution, scenario, inputs).check()
+    with ResultFolder(out, "unpacked", [model.name, prior.name], inputs).replacing() as new:
+        archive.model.save(new / model.name)
+        archive.save_prior(name, new)
     export(replace(solution, scenario=scenario), out)
     print(f"Results are in {out}")

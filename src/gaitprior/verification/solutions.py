@@ -35,13 +35,16 @@ def by_problem(archive: Archive) -> list[Archive]:
 
 
 def problem_of(archive: Archive, name: str) -> Problem:
-    return Problem(archive.solves[name].scenario, archive.model, archive.prior(name))
+    """Its problem lacks the cost terms of a user's own, whose code an archive does not hold."""
+    scenario = archive.solves[name].scenario.model_copy(update={"costs": {}})
+    return Problem(scenario, archive.model, archive.prior(name))
 
 
 def rebuilt(archive: Archive, name: str, problem: Problem) -> Solution:
     """Its record keeps how the solve went. All that follows from the variables is worked out."""
     solve, variables = archive.solves[name], _vector(archive.variables[name], problem)
-    prior, costs = problem.prior, problem.costs(variables)
+    own = {term: solve.record.costs[term] for term in solve.scenario.costs}
+    prior, costs = problem.prior, problem.costs(variables) | own
     record = solve.record.model_copy(
         update={
             "costs": costs,
