@@ -18,7 +18,6 @@ from gaitprior.data.channels import PELVIS_ANGLES, SIDES
 from gaitprior.data.corpus import RATE_HZ
 from gaitprior.data.filtering import GRID_HZ
 from gaitprior.data.inference import KNEES, MASS_RANGE_KG, Doubt, gait_of, knee_flexion_sign
-from gaitprior.data.progress import logged
 from gaitprior.data.recording import make_recording, time_series
 from gaitprior.data.screening import FAULT_MARGIN_FRAMES
 from gaitprior.data.settings import VALIDATION_SETS, CorpusSettings
@@ -26,6 +25,7 @@ from gaitprior.data.travel import steady_travel
 from gaitprior.data.trials import Entry, Trial
 from gaitprior.errors import InputError
 from gaitprior.formats.b3d import B3dFile, Frames
+from gaitprior.progress import progress
 
 # A longer trial is cut, which bounds the memory, and gives each piece its own speed.
 MAX_PIECE_S = 20.0
@@ -49,7 +49,7 @@ def b3d_outcomes(source: Path, settings: CorpusSettings) -> Iterator[Outcome]:
     if not files:
         raise InputError(f"{source}: no .b3d file here; for other files, give a sheet of trials")
     people: dict[Any, str] = {}
-    for path in logged(files, "files"):
+    for path in progress(files, "Reading files"):
         relative = path.relative_to(folder)
         names = [_COPY.sub("", part) for part in relative.with_suffix("").parts]
         names = list(dict.fromkeys(filter(None, names))) or [path.stem]

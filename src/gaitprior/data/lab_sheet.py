@@ -12,12 +12,12 @@ from gaitprior.data.build import (
     screen_trial,
 )
 from gaitprior.data.inference import infer, plates_in
-from gaitprior.data.progress import logged
 from gaitprior.data.recording import Recording, make_recording, read_forces
 from gaitprior.data.settings import CorpusSettings, SignalSettings
 from gaitprior.data.trials import Entry, Trial, read_rows
 from gaitprior.errors import InputError
 from gaitprior.formats.read import read_table
+from gaitprior.progress import progress
 from gaitprior.settings import validate
 
 
@@ -32,7 +32,7 @@ def sheet_outcomes(sheet: Path, folder: Path, settings: CorpusSettings) -> Itera
     """What is kept of each trial, whose files are relative to `folder`."""
     entries = read_rows(sheet, Entry)
     refuse_validation_sets(entries.values(), sheet)
-    for place, entry in logged(list(entries.items()), "trials"):
+    for place, entry in progress(entries.items(), "Reading trials"):
         named = entry.model_copy(update={"dataset": entry.dataset or sheet.stem})
         try:
             yield _outcome(named, folder, settings)
