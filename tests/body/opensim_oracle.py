@@ -7,6 +7,14 @@ import numpy as np
 import opensim
 
 
+def muscle_named(model, name):
+    return next(m for m in model.getMuscleList() if name in (m.getName(), path_of(m)))
+
+
+def path_of(component):
+    return component.getAbsolutePathString()[1:].replace("/", "_")
+
+
 def set_values(model, state, values, i):
     for name, value in values.items():
         model.getCoordinateSet().get(name).setValue(state, value[i], False)
@@ -20,7 +28,7 @@ def paths(model, muscles, poses):
     for i in range(len(next(iter(poses.values())))):
         set_values(model, state, poses, i)
         for muscle in muscles:
-            path = model.getMuscles().get(muscle["name"]).getGeometryPath()
+            path = muscle_named(model, muscle["name"]).getGeometryPath()
             spanned = map(model.getCoordinateSet().get, muscle["path"]["coordinates"])
             lengths[muscle["name"]].append(path.getLength(state))
             arms[muscle["name"]].append([path.computeMomentArm(state, c) for c in spanned])
@@ -31,8 +39,14 @@ def replace_curves(model, segments, poses):
     """Put our polynomials in place of the joints' splines, and return each one's RMS error."""
     errors = {}
     for joint in filter(None, map(opensim.CustomJoint.safeDownCast, model.getJointSet())):
-        body = joint.getChildFrame().findBaseFrame().getName()
-        moves = next(segment["joint"] for segment in segments if segment["name"] == body)
+        frames = joint.getParentFrame(), joint.getChildFrame()
+        ends = [frame.findBaseFrame().getName() for frame in frames]
+        segment = next(s for s in segments if {s["parent"], s["name"]} == {*ends})
+        body, moves, sign = (
+            segment["name"],
+            segment["joint"],
+            1 if segment["name"] == ends[1] else -1,
+        )
         for i in range(6):
             axis = joint.updSpatialTransform().updTransformAxis(i)
             if axis.get_function().getConcreteClassName() != "SimmSpline":
@@ -44,7 +58,9 @@ def replace_curves(model, segments, poses):
                 if (move["kind"], move["coordinate"]) == (kind, axis.get_coordinates(0))
                 and np.allclose(move["axis"], axis.get_axis().to_numpy())
             )
-            fit = opensim.PolynomialFunction(opensim.Vector(move["polynomial"][::-1]))
+            fit = opensim.PolynomialFunction(
+                opensim.Vector([sign * c for c in move["polynomial"][::-1]])
+            )
             points = [opensim.Vector(1, x) for x in poses[move["coordinate"]]]
             gaps = [fit.calcValue(x) - axis.get_function().calcValue(x) for x in points]
             errors[f"{body} {kind} {i % 3}"] = float(np.sqrt(np.mean(np.square(gaps))))
@@ -54,8 +70,9 @@ def replace_curves(model, segments, poses):
 
 def dynamics(model, positions, velocities, accelerations):
     """Each body's pose, and the inverse dynamics with gravity as the only applied force."""
-    model.updForceSet().clearAndDestroy()
     state = model.initSystem()
+    for force in filter(None, map(opensim.Force.safeDownCast, model.getComponentsList())):
+        force.setAppliesForce(state, False)
     slot = {}  # Simbody orders the speeds by its own tree
     for name in positions:
         state.updU().setToZero()
@@ -67,15 +84,19 @@ def dynamics(model, positions, velocities, accelerations):
         result[list(slot.values())] = [values[name][i] for name in slot]
         return opensim.Vector(result.tolist())
 
-    poses = {body.getName(): [] for body in model.getBodySet()}
+    bodies = {body.getName(): body for body in model.getBodySet()}
+    for body in model.getBodyList():
+        if not path_of(body).startswith("bodyset"):
+            bodies[path_of(body) if body.getName() in bodies else body.getName()] = body
+    poses = {name: [] for name in bodies}
     forces = {name: [] for name in slot}
     for i in range(len(next(iter(positions.values())))):
         state.setU(vector(velocities, i))
         set_values(model, state, positions, i)
-        for body in model.getBodySet():
+        for name, body in bodies.items():
             rotation = body.getRotationInGround(state)
             axes = [rotation.get(row, column) for column in range(3) for row in range(3)]
-            poses[body.getName()].append([*body.getPositionInGround(state).to_numpy(), *axes])
+            poses[name].append([*body.getPositionInGround(state).to_numpy(), *axes])
         solved = opensim.InverseDynamicsSolver(model).solve(state, vector(accelerations, i))
         for name, index in slot.items():
             forces[name].append(solved.get(index))

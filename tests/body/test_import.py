@@ -1,10 +1,13 @@
+from pathlib import Path
 from unittest import mock
 
 import casadi as ca
 import numpy as np
 import pytest
 
-from gaitprior.body.osim import import_model
+from gaitprior.body.model import Marker
+from gaitprior.body.osim import MODEL_FILE, REPORT_FILE, import_model
+from gaitprior.body.osim.report import Report
 from gaitprior.body.polynomial import design_matrices
 from gaitprior.errors import InputError
 
@@ -46,10 +49,10 @@ def oracle(ask_opensim, folder, toy, states):
 
 
 def test_locked_and_coupled_coordinates_are_not_free(toy):
-    assert len(toy.coordinates) == 6 + 3 + 2 + 2 * 3
+    assert len(toy.coordinates) == 6 + 3 + 2 + 2 * 3 + 1
     assert not {"bite", "cap_angle_r", "cap_angle_l"} & toy.coordinate.keys()
     assert set(toy.root_coordinates) == {"roll", "yaw", "pitch", "tx", "ty", "tz"}
-    assert set(toy.torque_driven) == {"a", "b", "c", "nod", "turn", "mtp_angle_r", "mtp_angle_l"}
+    assert set(toy.torque_driven) == {"a", "b", "c", "lid", "mtp_angle_r", "mtp_angle_l"}
 
 
 def test_known_coordinates_get_the_range_of_gait_within_their_own(toy):
@@ -70,20 +73,46 @@ def test_a_saved_pose_is_not_taken_for_rest(toy):
 
 def test_what_is_left_out_is_said(imported):
     toy, notes = imported
-    assert [muscle.name for muscle in toy.muscles] == ["bifemlh_r", "bifemlh_l"]
+    assert {m.name for m in toy.muscles} == {"bifemlh_r", "bifemlh_l", "neck_r", "kit_pack_idle"}
     assert notes == [
         "Locked in the file, and so fixed: bite.",
+        "Named by their paths, as they have namesakes: kit_pack_head, kit_pack_idle.",
         "Muscles left out, as the file disables them: off.",
         "Muscles left out, as they move no joint: idle.",
-        "Other forces left out: 1 CoordinateActuator.",
+        "Other forces left out: 1 CoordinateActuator (motor), 1 PointToPointSpring (strap).",
+        "Other parts left out: 1 ContactSphere (bumper).",
     ]
+
+
+def test_parts_outside_the_sets_and_behind_reversed_joints_are_imported(toy):
+    parents = {segment.name: segment.parent for segment in toy.segments}
+    assert (parents["belt"], parents["kit"], parents["kit_pack_head"]) == ("torso", "torso", "kit")
+    assert toy.mass_kg == 16 * 2 + 1
+    assert toy.markers == (Marker(name="tag", segment="kit_pack_head", location_m=(0.1, 0.2, 0.3)),)
+
+
+def test_a_reversed_knee_turns_its_shank_the_other_way(toy):
+    assert toy.coordinate["knee_angle_r"].flexion_sign == -1
+    assert toy.coordinate["knee_angle_l"].flexion_sign == 1
+
+
+def test_a_model_that_lost_a_part_is_refused(toy, folder, monkeypatch):
+    def child(_, cwd, **__):
+        toy.save(Path(cwd, MODEL_FILE))
+        report = Report(mass_kg=53, muscles=8, muscles_left_out=2, notes=())
+        Path(cwd, REPORT_FILE).write_text(report.model_dump_json())
+        return mock.Mock(returncode=0)
+
+    monkeypatch.setattr("subprocess.run", child)
+    message = refusal(folder / "toy.osim")
+    assert "33 kg, and 53 kg in OpenSim" in message and "6 of OpenSim's 8 muscles" in message
 
 
 def test_body_poses(toy, states, measure, oracle):
     ours = measure(
         toy, states, lambda s: {n: ca.veccat(f.origin_m, f.rotation) for n, f in s.frames.items()}
     )
-    assert len(oracle["pose"]) == len(toy.segments) == 14
+    assert len(oracle["pose"]) == len(toy.segments) == 17
     for name, theirs in oracle["pose"].items():
         np.testing.assert_allclose(ours[name].T, theirs, rtol=0, atol=1e-6, err_msg=name)
 
@@ -132,6 +161,14 @@ def test_everything_unsupported_is_named_at_once(folder):
     assert "muscle long spans 9 coordinates" in message
     assert "no body named calcn_r" in message
     assert "does not point along -y" in message
+    assert "constraint tie is not a one-to-one coupler" in message
+
+
+def test_what_is_not_one_tree_is_refused(folder):
+    message = refusal(folder / "tangled.osim")
+    assert "closes a loop" in message
+    assert "joined to the ground, not pelvis and floor" in message
+    assert "2 coordinates are named q" in message
 
 
 @pytest.mark.parametrize(

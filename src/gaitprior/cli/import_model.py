@@ -64,5 +64,5 @@ def _read(path: Path) -> Model:
     with path.open("rb") as file:  # a model file may have any name
         if file.read(100).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
             return Model.load(path)
-    print(f"Fitting the muscle paths of {path}; this takes about half a minute.", file=sys.stderr)
+    print(f"Fitting the muscle paths of {path}.", file=sys.stderr)
     return gaitprior.import_model(path)

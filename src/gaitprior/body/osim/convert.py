@@ -1,42 +1,46 @@
-"""The child process: `python -m gaitprior.body.osim.convert X.osim MODEL.json NOTES.txt`."""
+"""The child process: `python -m gaitprior.body.osim.convert X.osim`."""
 
+import signal
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import opensim
 
 from gaitprior.body import anatomy
 from gaitprior.body.model import Marker, Model, Muscle
-from gaitprior.body.osim.audit import differences, unsupported
+from gaitprior.body.osim import ERROR_FILE, MODEL_FILE, REPORT_FILE, audit
 from gaitprior.body.osim.joints import read_segments
 from gaitprior.body.osim.paths import fit_paths
 from gaitprior.body.osim.posing import Poser, as_tuple, read_osim
+from gaitprior.body.osim.report import Report
+from gaitprior.body.osim.tree import Tree, named
 from gaitprior.errors import InputError
 from gaitprior.settings import validate
 
 
-def convert(path: Path) -> tuple[Model, list[str]]:
-    """The model, and notes on how it differs from the file."""
+def convert(path: Path) -> tuple[Model, Report]:
+    """The model, and a report on how it differs from the file."""
     source = read_osim(path)
+    _refuse(audit.unsupported_structure(source))
     poser = Poser(source)
     coordinates = [anatomy.with_gait_limits(c) for c in poser.free_coordinates()]
-    if problems := "; ".join(unsupported(poser, coordinates)):
-        raise InputError(f"not supported: {problems}")
+    _refuse(audit.unsupported(poser, coordinates))
 
     paths = fit_paths(poser, coordinates)
     muscles = [
         Muscle(
-            name=muscle.getName(),
+            name=name,
             max_force_n=muscle.getMaxIsometricForce(),
             optimal_length_m=muscle.getOptimalFiberLength(),
             tendon_slack_length_m=muscle.getTendonSlackLength(),
             pennation_rad=muscle.getPennationAngleAtOptimalFiberLength(),
             max_velocity_lopt_per_s=muscle.getMaxContractionVelocity(),
-            fast_twitch_share=anatomy.fast_twitch_share(muscle.getName()),
-            path=paths[muscle.getName()],
+            fast_twitch_share=anatomy.fast_twitch_share(name),
+            path=paths[name],
         )
-        for muscle in source.getMuscles()
-        if muscle.getName() in paths
+        for name, muscle in named(source, opensim.Muscle).items()
+        if name in paths
     ]
     content = {
         "name": source.getName(),
@@ -50,25 +54,29 @@ def convert(path: Path) -> tuple[Model, list[str]]:
             for side in "rl"
             for sphere in anatomy.foot_spheres(side, poser.toe_joint_m(side)[0])
         ],
-        "markers": [_marker(marker) for marker in source.getMarkerSet()],
+        "markers": [_marker(*item, poser.tree) for item in named(source, opensim.Marker).items()],
     }
     model = validate(Model, content, source="the converted model")
-    return model, differences(poser, coordinates, paths)
+    return model, audit.report(poser, coordinates, paths)
 
 
-def _marker(marker: opensim.Marker) -> Marker:
+def _refuse(problems: Iterable[str]) -> None:
+    if listed := "; ".join(problems):
+        raise InputError(f"not supported: {listed}")
+
+
+def _marker(name: str, marker: opensim.Marker, tree: Tree) -> Marker:
     frame = marker.getParentFrame()
     location = frame.findTransformInBaseFrame().shiftFrameStationToBase(marker.get_location())
-    segment = frame.findBaseFrame().getName()
-    return Marker(name=marker.getName(), segment=segment, location_m=as_tuple(location))
+    return Marker(name=name, segment=tree.segment_of(frame), location_m=as_tuple(location))
 
 
 if __name__ == "__main__":
     opensim.Logger.setLevelString("off")
-    osim_file, model_file, notes_file = map(Path, sys.argv[1:])
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the parent answers Ctrl-C
     try:
-        converted, notes = convert(osim_file)
-    except InputError as error:
-        sys.exit(str(error))
-    converted.save(model_file)
-    notes_file.write_text("\n".join(notes), encoding="utf-8")
+        converted, report = convert(Path(sys.argv[1]))
+        converted.save(MODEL_FILE)
+        Path(REPORT_FILE).write_text(report.model_dump_json(), encoding="utf-8")
+    except Exception as error:  # OpenSim raises many kinds, and each means that this file failed
+        Path(ERROR_FILE).write_text(" ".join(str(error).split()), encoding="utf-8")

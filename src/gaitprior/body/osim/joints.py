@@ -8,8 +8,9 @@ import numpy as np
 import opensim
 from scipy.spatial.transform import Rotation
 
-from gaitprior.body.model import GROUND, Coordinate, Kind, Move, Segment
+from gaitprior.body.model import Coordinate, Kind, Move, Segment
 from gaitprior.body.osim.posing import Poser, as_tuple, evaluate
+from gaitprior.body.osim.tree import parts
 
 _X, _Y, _Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 _ROTATION_AXES = {
@@ -24,16 +25,16 @@ _MAX_ORDER = 9
 
 def unsupported_joints(model: opensim.Model) -> list[str]:
     problems = []
-    for joint in model.getJointSet():
+    for joint in parts(model, opensim.Joint):
         kind = joint.getConcreteClassName()
         if kind not in (*_ROTATION_AXES, "CustomJoint"):
             problems.append(f"joint {joint.getName()} is a {kind}")
         elif any(axis.getCoordinateNames().size() > 1 for axis in _custom_axes(joint)):
             problems.append(f"joint {joint.getName()} has an axis with several coordinates")
-    for coordinate in model.getCoordinateSet():
+    for coordinate in parts(model, opensim.Coordinate):
         if coordinate.get_prescribed() and not coordinate.get_locked():
             problems.append(f"coordinate {coordinate.getName()} follows a prescribed motion")
-    for constraint in model.getConstraintSet():
+    for constraint in parts(model, opensim.Constraint):
         coupler = opensim.CoordinateCouplerConstraint.safeDownCast(constraint)
         simple = coupler and coupler.getIndependentCoordinateNames().getSize() == 1
         if constraint.get_isEnforced() and not simple:
@@ -43,34 +44,39 @@ def unsupported_joints(model: opensim.Model) -> list[str]:
 
 def read_segments(poser: Poser, coordinates: list[Coordinate]) -> list[Segment]:
     free = {coordinate.name: coordinate for coordinate in coordinates}
-    children: dict[str, list[Any]] = {}
-    for joint in poser.model.getJointSet():
-        children.setdefault(joint.getParentFrame().findBaseFrame().getName(), []).append(joint)
-
-    def below(parent: str) -> Iterator[Segment]:
-        for joint in children.get(parent, []):
-            body = opensim.Body.safeDownCast(joint.getChildFrame().findBaseFrame())
-            xx, yy, zz, xy, xz, yz = (body.get_inertia().get(i) for i in range(6))
-            moves = [
-                *_offset(joint.getParentFrame(), sign=1),
-                *_articulation(joint, poser, free),
-                *reversed(_offset(joint.getChildFrame(), sign=-1)),
-            ]
-            yield Segment(
-                name=body.getName(),
-                parent=parent,
-                joint=tuple(move for move in moves if any(move.polynomial)),
+    segments = []
+    for link in poser.tree.links:
+        body = poser.tree.bodies[link.outer]
+        xx, yy, zz, xy, xz, yz = (body.get_inertia().get(i) for i in range(6))
+        moves = [
+            *_offset(link.joint.getParentFrame()),
+            *_articulation(link.joint, poser, free),
+            *_undone(_offset(link.joint.getChildFrame())),
+        ]
+        moves = [move for move in moves if any(move.polynomial)]
+        segments.append(
+            Segment(
+                name=link.outer,
+                parent=link.inner,
+                joint=tuple(_undone(moves) if link.is_reversed else moves),
                 mass_kg=body.getMass(),
                 mass_centre_m=as_tuple(body.getMassCenter()),
                 inertia_kgm2=((xx, xy, xz), (xy, yy, yz), (xz, yz, zz)),
             )
-            yield from below(body.getName())
+        )
+    return segments
 
-    return list(below(GROUND))
+
+def _undone(moves: list[Move]) -> list[Move]:
+    """The moves that lead back."""
+    return [
+        move.model_copy(update={"polynomial": tuple(-term for term in move.polynomial)})
+        for move in reversed(moves)
+    ]
 
 
-def _offset(frame: Any, *, sign: int) -> list[Move]:
-    """The fixed moves from a body to a frame on it; with sign −1, each of them undone."""
+def _offset(frame: Any) -> list[Move]:
+    """The fixed moves from a body to a frame on it."""
     transform = frame.findTransformInBaseFrame()
     matrix = [[transform.R().get(i, j) for j in range(3)] for i in range(3)]
     vectors: dict[Kind, Any] = {
@@ -78,7 +84,7 @@ def _offset(frame: Any, *, sign: int) -> list[Move]:
         "rotation": Rotation.from_matrix(matrix).as_rotvec(),
     }
     return [
-        Move(kind=kind, axis=_unit(vector), polynomial=(sign * float(np.linalg.norm(vector)),))
+        Move(kind=kind, axis=_unit(vector), polynomial=(float(np.linalg.norm(vector)),))
         for kind, vector in vectors.items()
         if np.linalg.norm(vector) > 1e-12
     ]

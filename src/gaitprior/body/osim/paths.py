@@ -1,5 +1,6 @@
 """Polynomials fitted to OpenSim's muscle lengths and to their slopes, the moment arms."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.stats import qmc
 from gaitprior.body.model import Coordinate, MusclePath, opposite
 from gaitprior.body.osim.posing import Poser
 from gaitprior.body.polynomial import MAX_ORDER, design_matrices, exponents
+from gaitprior.progress import progress
 
 # RMS; the order rises until both are met. They leave a margin for sampling below 1 mm and 3 mm.
 LENGTH_TOLERANCE_M = 0.85e-3
@@ -28,7 +30,7 @@ def spans(poser: Poser, coordinates: list[Coordinate]) -> np.ndarray:
     lengths = _lengths_m(poser, coordinates, poses, muscles)
     changes = [
         _lengths_m(poser, coordinates, poses + step, muscles) - lengths
-        for step in _STEP_RAD * np.eye(len(coordinates))
+        for step in progress(_STEP_RAD * np.eye(len(coordinates)), "Probing coordinates")
     ]
     return np.abs(changes).max(axis=1) / _STEP_RAD > _MIN_MOMENT_ARM_M
 
@@ -40,9 +42,9 @@ def fit_paths(poser: Poser, coordinates: list[Coordinate]) -> dict[str, MusclePa
     poses, spanned = _symmetric_poses(coordinates), spans(poser, coordinates)
     measure = partial(_lengths_m, poser, coordinates)
 
-    lengths = measure(poses, muscles.tolist())
+    lengths = measure(progress(poses, "Measuring muscle lengths"), muscles.tolist())
     slopes = np.zeros((len(poses), len(names), len(muscles)))
-    for i, step in enumerate(_STEP_RAD * np.eye(len(names))):
+    for i, step in enumerate(progress(_STEP_RAD * np.eye(len(names)), "Measuring moment arms")):
         if (moved := spanned[i]).any():
             ahead = measure(poses + step, muscles[moved].tolist()) - lengths[:, moved]
             behind = lengths[:, moved] - measure(poses - step, muscles[moved].tolist())
@@ -51,8 +53,8 @@ def fit_paths(poser: Poser, coordinates: list[Coordinate]) -> dict[str, MusclePa
 
     return {
         muscle: _fit(names[span], poses[:, span], lengths[:, m], slopes[:, span, m])
-        for m, (muscle, span) in enumerate(zip(muscles.tolist(), spanned.T, strict=True))
-        if span.any()
+        for m, muscle in enumerate(progress(muscles.tolist(), "Fitting muscle paths"))
+        if (span := spanned[:, m]).any()
     }
 
 
@@ -64,7 +66,7 @@ def disputed(
     Around some wrapping surfaces, they are not the slopes of its own lengths. No fit can meet both.
     """
     gaps_m: dict[str, list[float]] = {muscle: [] for muscle in paths}
-    for values in _symmetric_poses(coordinates)[: 2 * _PROBED_POSES]:
+    for values in progress(_symmetric_poses(coordinates)[: 2 * _PROBED_POSES], "Checking the fit"):
         pose = {c.name: value for c, value in zip(coordinates, values, strict=True)}
         poser.set_pose(pose)
         for muscle, path in paths.items():
@@ -76,7 +78,7 @@ def disputed(
 
 
 def _lengths_m(
-    poser: Poser, coordinates: list[Coordinate], poses: np.ndarray, muscles: list[str]
+    poser: Poser, coordinates: list[Coordinate], poses: Iterable[np.ndarray], muscles: list[str]
 ) -> np.ndarray:
     names = [coordinate.name for coordinate in coordinates]
     return np.array([poser.lengths_m(dict(zip(names, p, strict=True)), muscles) for p in poses])

@@ -9,6 +9,7 @@ import opensim
 
 from gaitprior.body.anatomy import rests_at_zero
 from gaitprior.body.model import Coordinate, Kind, Vector
+from gaitprior.body.osim.tree import Link, Tree, named, parts
 from gaitprior.errors import InputError
 
 # How far from its default a coordinate may go, in radians and metres. A file may set no limit.
@@ -37,22 +38,24 @@ def evaluate(function: Any, x: float) -> float:
 class Poser:
     def __init__(self, model: opensim.Model) -> None:
         self.model = model
-        self.coordinates = {c.getName(): c for c in model.getCoordinateSet()}
         # A scaled model may be saved as its person stood in the lab. Axes, and so the knee's sign,
         # are read in the default pose, and the joints' passive moments pull towards it.
-        for name, coordinate in self.coordinates.items():
-            if rests_at_zero(name) and not coordinate.get_locked():
+        for coordinate in parts(model, opensim.Coordinate):
+            if rests_at_zero(coordinate.getName()) and not coordinate.get_locked():
                 upright = np.clip(0, coordinate.getRangeMin(), coordinate.getRangeMax())
-                model.updCoordinateSet().get(name).setDefaultValue(float(upright))
+                coordinate.setDefaultValue(float(upright))
         self.state = model.initSystem()
+        self.tree = Tree(model)
+        self.coordinates = named(model, opensim.Coordinate)
         self.muscles = {
-            m.getName(): m.getPath() for m in model.getMuscles() if m.get_appliesForce()
+            name: muscle.getPath()
+            for name, muscle in named(model, opensim.Muscle).items()
+            if muscle.get_appliesForce()
         }
         # Coupled coordinate -> (the coordinate that drives it, the coupling function).
         self.couplers = {}
-        for constraint in model.getConstraintSet():
-            coupler = opensim.CoordinateCouplerConstraint.safeDownCast(constraint)
-            if coupler and coupler.get_isEnforced():
+        for coupler in parts(model, opensim.CoordinateCouplerConstraint):
+            if coupler.get_isEnforced():
                 driver = coupler.getIndependentCoordinateNames().get(0)
                 self.couplers[coupler.getDependentCoordinateName()] = driver, coupler
 
@@ -84,25 +87,26 @@ class Poser:
     def toe_joint_m(self, side: str) -> Vector:
         """From the heel, in the calcaneus's axes."""
         self.set_pose({})
-        bodies = self.model.getBodySet()
-        origin = bodies.get(f"toes_{side}").findStationLocationInAnotherFrame(
-            self.state, opensim.Vec3(0), bodies.get(f"calcn_{side}")
+        bodies = self.tree.bodies
+        origin = bodies[f"toes_{side}"].findStationLocationInAnotherFrame(
+            self.state, opensim.Vec3(0), bodies[f"calcn_{side}"]
         )
         return as_tuple(origin)
 
     def free_coordinates(self) -> list[Coordinate]:
         """The coordinates that are neither locked nor coupled, with their axes in the world."""
         self.set_pose({})
+        links = {link.joint.getAbsolutePathString(): link for link in self.tree.links}
         return [
-            self._describe(coordinate)
+            self._describe(coordinate, links[coordinate.getJoint().getAbsolutePathString()])
             for name, coordinate in self.coordinates.items()
             if not coordinate.get_locked() and name not in self.couplers
         ]
 
-    def _describe(self, coordinate: Any) -> Coordinate:
+    def _describe(self, coordinate: Any, link: Link) -> Coordinate:
         coordinate.setSpeedValue(self.state, 1.0)
         self.model.realizeVelocity(self.state)
-        frame = coordinate.getJoint().getChildFrame()
+        frame = link.outer_frame
         turning = np.array(as_tuple(frame.getAngularVelocityInGround(self.state)))
         sliding = np.array(as_tuple(frame.getLinearVelocityInGround(self.state)))
         coordinate.setSpeedValue(self.state, 0.0)
