@@ -84,10 +84,14 @@ def test_a_start_with_other_muscles_is_refused(shipped_walk, tmp_path):
         simulate(start=tmp_path / "other.safetensors")
 
 
+def lone_coordinate(model):
+    model["coordinates"].append(model["coordinates"][-1] | {"name": "tail_r"})
+
+
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda m: m["muscles"].pop(0), r"edited\.json: .* counterparts on the other side"),
+        (lone_coordinate, r"edited\.json: .* counterparts on the other side for tail_r"),
         (lambda m: m["muscles"][0].update(max_force_n=-1), r"edited\.json: muscles\.0\.max_force"),
         (lambda m: m["muscles"][0].update(optimal_length_m=1e-300), r"json: tendon/.* not finite"),
         (lambda m: [s.update(centre_m=[0, 5, 0]) for s in m["spheres"]], "below the pelvis"),

@@ -5,7 +5,7 @@ The knee's angles are given with flexion positive, and the toes' with raising th
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -182,18 +182,21 @@ def measured_angles(model: Model, values: Any) -> dict[str, Any]:
     return angles
 
 
+def one_sided_drives(model: Model) -> list[str]:
+    """The muscles, and the coordinates driven by torques, that the other side lacks."""
+    return _unpaired([muscle.name for muscle in model.muscles]) + _unpaired(model.torque_driven)
+
+
+def _unpaired(names: Collection[str]) -> list[str]:
+    return sorted(name for name in names if opposite(name) not in names)
+
+
 def gait_obstacles(model: Model) -> list[str]:
-    """Why the prior cannot see this model, or its gait cannot be symmetric. Empty if neither."""
+    """Why this model's gait cannot be solved for, or seen by the prior. Empty if it can."""
     needed = [name.replace("knee_flexion", KNEE) for name in ANGLES if stem(name) in LEG_ANGLES]
-    muscles = {muscle.name for muscle in model.muscles}
     lacking = {
         "coordinates": [name for name in needed if name not in model.coordinate],
-        "counterparts on the other side for": [
-            name
-            for names in (model.coordinate, muscles)
-            for name in sorted(names)
-            if opposite(name) not in names
-        ],
+        "counterparts on the other side for": _unpaired(model.coordinate),
         "contact spheres on side": sorted({*SIDES} - {sphere.side for sphere in model.spheres}),
     }
     obstacles = [f"it lacks {what} {', '.join(names)}" for what, names in lacking.items() if names]
@@ -202,7 +205,7 @@ def gait_obstacles(model: Model) -> list[str]:
         for name, axis in _RECORDED_AXES.items()
         if name in model.coordinate and model.coordinate[name].axis["xyz".index(axis)] < 0.7
     ]
-    if not muscles:
+    if not model.muscles:
         obstacles.append("it has no muscles")
     try:
         for axis in range(3):

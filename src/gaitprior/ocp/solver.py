@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from gaitprior.body.anatomy import one_sided_drives
 from gaitprior.body.model import Model
 from gaitprior.ocp import ipopt
 from gaitprior.ocp.compiler import compiler
@@ -39,6 +40,9 @@ def solve(
         cycle = _first_cycle(scenario, model, start)
         own = start if start and start.model == model else None  # only this one can be near
         build = lru_cache(maxsize=1)(partial(Problem, model=model, prior=prior))
+        if not scenario.full_cycle and (lone := one_sided_drives(model)):
+            log.info("Only one side has %s: solving the full cycle.", ", ".join(lone))
+            scenario = scenario.replace(solver={"full_cycle": True})
         if not scenario.full_cycle:
             first = build(plan(scenario, own)[0].scenario)
             if uneven := first.asymmetry(first.variables(cycle)):

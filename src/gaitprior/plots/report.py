@@ -78,8 +78,9 @@ def _draw_curves(
     places = strip.add_gridspec(1, max(_PANELS, len(shown)))
     for number, name in enumerate(shown):
         axes = strip.add_subplot(places[number])
-        axes.plot(table[name].to_numpy(), color=PREDICTED, linewidth=2)
-        if both and opposite(name) != name:
+        if name in table:  # one side may lack a muscle
+            axes.plot(table[name].to_numpy(), color=PREDICTED, linewidth=2)
+        if both and opposite(name) != name and opposite(name) in table:
             left = table[opposite(name)].to_numpy()
             axes.plot(left, color=_LEFT_COLOR, dashes=_LEFT_DASHES, linewidth=2)
         axes.set(xlim=(0, 100), xlabel="Gait cycle (%)")
