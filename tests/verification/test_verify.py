@@ -6,6 +6,7 @@ import pytest
 
 from gaitprior.cli.main import main
 from gaitprior.data.download import MIRROR_VARIABLE, OFFLINE_VARIABLE
+from gaitprior.ocp.node import METABOLIC_RATE
 from gaitprior.verification import again, verify
 from gaitprior.verification.archive import FILE_NAME, Archive
 from gaitprior.verification.commands import app
@@ -53,6 +54,7 @@ def test_what_was_published_agrees_and_each_row_says_how_far_it_was_checked(run)
     rows = {*table[["subject", "label", "agrees"]].itertuples(index=False, name=None)}
     assert rows >= {
         ("solutions of improved", "recomputed", "yes"),
+        ("metabolic rates of improved", "recomputed", "yes"),
         ("speeds.csv", "recomputed", "yes"),
         ("speeds.csv", "needs a download", "unknown"),
         ("cut.csv", "recomputed", "yes"),
@@ -66,6 +68,7 @@ def test_what_was_published_agrees_and_each_row_says_how_far_it_was_checked(run)
 def test_changed_numbers_and_statuses_fail_though_the_checksum_is_good(run, published):
     archive = Archive.load(published / FILE_NAME)
     archive.variables[WALK].loc[7, "position/knee_angle_r"] += 1e-3
+    archive.variables[WALK][METABOLIC_RATE] *= 2
     set_status(archive, FAILED, "converged")
     set_status(archive, RUN, "iteration limit reached")
     archive.save(published / FILE_NAME)
@@ -75,6 +78,8 @@ def test_changed_numbers_and_statuses_fail_though_the_checksum_is_good(run, publ
     found = disagreements(table)
     assert status == 1
     assert found[WALK].startswith("recorded as converged, but balance/")
+    rates = found["metabolic rates of improved"]
+    assert rates == "1 of 4 differ from the recorded ones, by -50 to -50 %"
     assert found[FAILED].startswith("recorded as converged, but")
     assert found["realism.csv"].startswith("improved 3.5: seeds is '0', but '1' is published")
 

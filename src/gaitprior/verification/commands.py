@@ -21,7 +21,7 @@ from gaitprior.settings import unknown
 from gaitprior.storage import write_table
 from gaitprior.verification.archive import FILE_NAME, Archive
 from gaitprior.verification.checks import Check
-from gaitprior.verification.solutions import problem_of, rebuilt
+from gaitprior.verification.solutions import problem_of, rate_change, rebuilt
 from gaitprior.verification.verify import verify
 
 DISAGREES = 1
@@ -83,7 +83,13 @@ def unpack(
     archive = Archive.load(published / FILE_NAME)
     if name not in archive.solves:
         raise InputError(f"{published / FILE_NAME}: {unknown('solve', name, archive.solves)}")
-    solution = rebuilt(archive, name, problem_of(archive, name))
+    problem = problem_of(archive, name)
+    solution = rebuilt(archive, name, problem)
+    if change := rate_change(archive, name, problem):
+        print(
+            "warning: the archive has no muscle's energy, so it is worked out again, "
+            f"and their sum differs by {100 * change:+.2g} % from the recorded one"
+        )
     model, prior = out / assets.MODEL.name, out / assets.PRIOR.name
     scenario, inputs = solution.scenario.replace(model=model, prior=prior), [published / FILE_NAME]
     gait_folder(out, Solution, scenario, inputs).check()

@@ -10,6 +10,7 @@ import pandas as pd
 from gaitprior.ocp.diagnosis import diagnose
 from gaitprior.ocp.ipopt import CONVERGED
 from gaitprior.ocp.mesh import violations
+from gaitprior.ocp.node import METABOLIC_RATE
 from gaitprior.ocp.outputs import outputs
 from gaitprior.ocp.problem import Problem
 from gaitprior.ocp.solution import Solution
@@ -23,6 +24,7 @@ class Finding(NamedTuple):
     converged: bool
     residual: float
     faults: list[str]
+    rate_change: float
 
 
 def by_problem(archive: Archive) -> list[Archive]:
@@ -45,11 +47,12 @@ def rebuilt(archive: Archive, name: str, problem: Problem) -> Solution:
     solve, variables = archive.solves[name], _vector(archive.variables[name], problem)
     own = {term: solve.record.costs[term] for term in solve.scenario.costs}
     prior, costs = problem.prior, problem.costs(variables) | own
+    balanced = problem.with_true_rate(variables)  # a wrong rate must not hide another residual
     record = solve.record.model_copy(
         update={
             "costs": costs,
             "weights": solve.scenario.cost_weights,
-            "diagnosis": diagnose(problem, variables, problem.cycle(variables)),
+            "diagnosis": diagnose(problem, balanced, problem.cycle(variables)),
             "prior_surprise": prior.surprise(costs["prior"]),
             "prior_people": (*prior.trained_on, *prior.validated_on),
         }
@@ -57,6 +60,13 @@ def rebuilt(archive: Archive, name: str, problem: Problem) -> Solution:
     start = solution_path(Path(), solve.parent) if solve.parent else solve.scenario.start
     nodes = problem.cycle(variables).join(outputs(problem, variables))
     return Solution(solve.scenario.replace(start=start), archive.model, record, nodes)
+
+
+def rate_change(archive: Archive, name: str, problem: Problem) -> float:
+    """By what share the muscles' metabolic rate exceeds the recorded one; 0 within the margin."""
+    variables, place = _vector(archive.variables[name], problem), problem.mesh.index[METABOLIC_RATE]
+    now, then = problem.with_true_rate(variables)[place[0]], variables[place[0]]
+    return 0.0 if np.isclose(now, then, rtol=MARGIN, atol=MARGIN) else now / then - 1
 
 
 def solution_path(folder: Path, name: str) -> Path:
@@ -71,12 +81,13 @@ def recompute(part: Archive, folder: Path) -> list[Finding]:
         solution.save(solution_path(folder, name))
         residual = solution.record.diagnosis.max_constraint_violation
         faults = list(_faults(part, name, solution, problem))
-        findings.append(Finding(name, solution.converged, residual, faults))
+        change = rate_change(part, name, problem)
+        findings.append(Finding(name, solution.converged, residual, faults, change))
     return findings
 
 
 def solution_checks(findings: Iterable[Finding]) -> Iterator[Check]:
-    """A row for each method, and one for each solution that disagrees."""
+    """Two rows for each method, and one for each solution whose motion or record disagrees."""
     by_method: dict[str, list[Finding]] = {}
     for finding in findings:
         by_method.setdefault(method_of(finding.name), []).append(finding)
@@ -87,6 +98,15 @@ def solution_checks(findings: Iterable[Finding]) -> Iterator[Check]:
         faulty = [finding for finding in own if finding.faults]
         yield Check(f"solutions of {method}", "recomputed", not faulty, detail)
         yield from (Check(f.name, "recomputed", False, "; ".join(f.faults)) for f in faulty)
+        yield _rate_check(method, own)
+
+
+def _rate_check(method: str, findings: list[Finding]) -> Check:
+    changes = [finding.rate_change for finding in findings if finding.rate_change]
+    detail = f"{len(changes)} of {len(findings)} differ from the recorded ones"
+    if changes:
+        detail += f", by {100 * min(changes):+.2g} to {100 * max(changes):+.2g} %"
+    return Check(f"metabolic rates of {method}", "recomputed", not changes, detail)
 
 
 def _vector(half: pd.DataFrame, problem: Problem) -> np.ndarray:
