@@ -27,7 +27,6 @@ import yaml
 from gaitprior import InputError, Scenario, assets
 from gaitprior.body.model import Model
 from gaitprior.data.trials import read_trials
-from gaitprior.formats import c3d_process
 from gaitprior.formats.mot import write_mot
 from gaitprior.formats.read import inspect
 
@@ -188,7 +187,6 @@ def main() -> int:
     parser.add_argument("--out", type=Path, default=ROOT / "results/fuzz", help="for findings")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
-    c3d_process.TIMEOUT_S = 2 * SLOW_S
     suffixes, findings = options.only or list(CHECKS), 0
     with tempfile.TemporaryDirectory() as folder:
         samples = [*write_samples(Path(folder)), *options.samples]

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import charset_normalizer
 import numpy as np
 import safetensors
 import safetensors.numpy
@@ -24,6 +25,7 @@ NOT_OURS = (
     "not gaitprior's own output, or changed since, so it is not replaced; "
     "move it, or write somewhere else"
 )
+_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 
 # By a format's version, the function that changes its content into that of the next version.
@@ -115,11 +117,13 @@ def digest_of(path: Path) -> str:
 def read_text(path: Path, *, max_bytes: int) -> str:
     """Read a file that people or their programs saved as UTF-8, UTF-16 or Windows-1252."""
     require_file(path, max_bytes=max_bytes)
-    raw = path.read_bytes()
-    try:
-        return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+    # Valid UTF-8 is UTF-8: judged by its looks, a short text would be garbled or refused
+    readings = charset_normalizer.from_path(
+        path, cp_isolation=_ENCODINGS, threshold=1e3, preemptive_behaviour=False
+    )
+    if not readings:
+        raise InputError(f"{path}: not a text file in UTF-8, UTF-16 or Windows-1252")
+    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
 
 
 def write_text(path: Path, text: str) -> None:

@@ -100,14 +100,15 @@ def _message(*fields):
     return content
 
 
-def _write_b3d(path, *trials, age=0, version=4):
+def _write_b3d(path, *trials, age=0, version=4, model=None, markers=()):
     """Each trial is a dict of `angles` and `forces`, as `Lab.record` gives them, and options.
 
-    Only its last pass holds them; earlier ones hold zeros.
+    Only its last pass holds them; earlier ones hold zeros. `markers` says which were seen.
     """
     names = list(trials[0]["angles"])
     listed = "".join(f'<Coordinate name="{n}"/>' for n in (names[0], "knee_r_beta", *names[1:]))
-    sensor, headers, frames = _message((2, bytes(24))), [], []
+    seen = [[1.0 if is_seen else np.nan] * 3 for is_seen in dict(markers).values()]
+    sensor, headers, frames = _message((2, np.array(seen))), [], []
     for number, trial in enumerate(trials):
         angles, passes = trial["angles"], trial.get("passes", (0, 2, 1))
         positions = np.where(angles.columns.str.match("pelvis_t.$"), angles, np.radians(angles))
@@ -124,7 +125,8 @@ def _write_b3d(path, *trials, age=0, version=4):
         headers.append(_message((1, f"t{number}"), (2, missing), (3, len(angles)), (4, 0.01), *own))
     header = _message(
         *((1, len(names)), (3, len(sensor)), (4, len(last)), (10, version)),
-        (5, _message((2, f"<Model><A::B/>{listed}</Model>"))),
+        (5, _message((2, f"<Model><A::B/>{model or listed}</Model>"))),
+        *((17, name) for name in markers),
         *((6, "calcn_r"), (6, "calcn_l"), (15, MASS_KG), (16, age)),
         *((9, trial) for trial in headers),
     )

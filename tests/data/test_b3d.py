@@ -38,6 +38,50 @@ def test_each_trials_last_pass_is_read_and_only_what_was_measured(tmp_path, writ
     np.testing.assert_allclose(knee_deg, walk["angles"]["knee_angle_l"].iloc[100:150])
 
 
+def joint(parent, child, coordinate):
+    frame = f'<Frame name="offset"><socket_parent>/bodyset/{parent}</socket_parent></Frame>'
+    return (
+        f"<PinJoint><socket_parent_frame>offset</socket_parent_frame><frames>{frame}</frames>"
+        f"<socket_child_frame>/bodyset/{child}</socket_child_frame>"
+        f'<coordinates><Coordinate name="{coordinate}"/></coordinates></PinJoint>'
+        f'<Marker name="on_{child}"><socket_parent_frame>{child}</socket_parent_frame></Marker>'
+    )
+
+
+@pytest.fixture
+def read_tree(tmp_path, write_b3d, overground):
+    """A model that lists its joints out of order, and a frame that counts them depth first."""
+    joints = [
+        ("femur_r", "tibia_r", "knee_r"),
+        ("pelvis", "femur_r", "hip_r"),
+        ("pelvis", "femur_l", "hip_l"),
+        ("ground", "box", "box_tx"),
+        ("ground", "pelvis", "tilt"),
+        ("femur_r", "patella_r", "patella"),
+        ("femur_l", "tibia_l", "knee_l"),
+    ]
+    parts = [joint(*each).partition("<Marker") for each in joints]
+    model = f"<JointSet><objects>{''.join(part[0] for part in parts)}</objects></JointSet>"
+    model += "".join(part[1] + part[2] for part in parts)
+    trial = {"angles": pd.DataFrame([np.degrees(range(5))], columns=[*"abcde"])}
+    trial["forces"] = overground()["forces"].iloc[:1]
+
+    def read(**markers):
+        path = write_b3d(tmp_path / "a.b3d", trial, model=model, markers=markers)
+        return B3dFile(path).read(0).coordinates.iloc[0].dropna().round(9).to_dict()
+
+    return read
+
+
+def test_coordinates_come_depth_first_from_the_root(read_tree):
+    assert read_tree() == {"tilt": 0, "hip_r": 1, "knee_r": 2, "hip_l": 3, "knee_l": 4}
+
+
+def test_a_coordinate_that_moves_no_seen_marker_is_unknown_whatever_its_flag(read_tree):
+    found = read_tree(on_tibia_r=True, on_femur_l=True, on_tibia_l=False)
+    assert found == {"tilt": 0, "hip_r": 1, "knee_r": 2, "hip_l": 3}
+
+
 def test_the_real_sample_reads_as_nimblephysics_reads_it(unpack):
     path = unpack(["b3d_sample/results.b3d"]) / "b3d_sample/results.b3d"
     table = read_b3d(path)

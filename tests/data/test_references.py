@@ -87,4 +87,4 @@ def test_another_kind_or_a_newer_file_is_refused(tmp_path, kind, version, messag
 def test_scoring_imports_nothing_heavy():
     code = "import sys, gaitprior.analysis.measures; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"torch", "matplotlib", "scipy", "ezc3d"}.intersection(modules)
+    assert not {"torch", "matplotlib", "scipy", "c3d"}.intersection(modules)

@@ -20,6 +20,14 @@ SHEET = f"{HEADER}\n{ROW}\n"
         f"sep=;\nOur trials; spring\n\n{SHEET.replace(',', ';').replace('2.5', '2,5')}".encode(),
         SHEET.replace("1.2", '"1,2"').replace("lab/a", "lab\\a").replace("walk", "Walk").encode(),
         SHEET.replace("speed_mps", "Speed (m/s)").replace("-1", "−1").encode(),
+        f"{HEADER},drop,force_file,force_shift_s\n{ROW},NA,NA,n/a\n".encode(),
+        f'{HEADER},note\n{ROW},"tired,\n\nsaid ""stop"""\n'.encode(),
+        SHEET.replace("speed_mps", '"Speed\r\n(m/s)"')
+        .replace("_r pro", "_r\npro")
+        .replace("pro_sup_r", '"pro_sup_r')
+        .replace("_l\n", '_l"\n')
+        .encode(),
+        f",Age,{HEADER},Notes,task,emg_file,Age\n0,31,{ROW},fine,a,b.csv,31\n".encode(),
     ],
 )
 def test_the_sheet_is_read_as_spreadsheets_save_it(tmp_path, content):
@@ -30,9 +38,9 @@ def test_the_sheet_is_read_as_spreadsheets_save_it(tmp_path, content):
     assert (trial.gait, trial.speed_mps, trial.knee_flexion_sign) == ("walk", 1.2, -1)
 
 
-def test_a_name_in_another_letter_case_is_the_same_person(tmp_path):
-    (tmp_path / "trials.csv").write_text("Subject,Angle file\nAnn,a.mot\nANN,b.mot\n")
-    assert [row.person for row in read_rows(tmp_path / "trials.csv", Entry).values()] == ["Ann"] * 2
+def test_a_name_in_another_case_or_unicode_form_is_the_same_person(tmp_path):
+    (tmp_path / "a.csv").write_bytes("Subject,Angle file\nZoë,a.mot\nZOE\u0308,b.mot\n".encode())
+    assert [row.person for row in read_rows(tmp_path / "a.csv", Entry).values()] == ["Zoë"] * 2
 
 
 def test_one_name_for_both_feet_points_to_its_repeat(tmp_path):
@@ -45,6 +53,10 @@ def test_one_name_for_both_feet_points_to_its_repeat(tmp_path):
     ("old", "new", "message"),
     [
         (",mask", ",masks", "line 1: unknown column 'masks'; did you mean 'mask'"),
+        ("speed_mps", "Speed", "line 1: unknown column 'speed'; did you mean 'speed_mps'"),
+        (ROW, f'{ROW[:-19]}"pro_sup_r\npro_sup_l"\n{ROW}', "line 4: lab/a.mot is listed twice"),
+        (ROW, f'"{ROW}\n{ROW}', "line 2: a quote is not closed"),
+        (ROW, f'"{ROW}\n"{ROW}', "line 2: a quote is not closed"),
         (",mask", ",", "line 2: 'pro_sup_r pro_sup_l' is in a column that has no name"),
         (",mask", ",gait", "line 1: the column 'gait' is given twice"),
         (ROW, "", "line 1: no trials follow"),

@@ -10,6 +10,7 @@ import pytest
 from gaitprior.errors import InputError
 from gaitprior.formats.columns import describe
 from gaitprior.formats.mot import read_mot, write_mot
+from gaitprior.formats.read import read_angles
 
 TIME_S = np.arange(40) / 40
 WAVE = np.sin(2 * np.pi * TIME_S)
@@ -95,6 +96,14 @@ TWINS = {
     "indented by tabs": (CLEAN.replace("\n", "\n\t"), None),
     "no last line end": (CLEAN[:-1], "line 47: the last row has no line end"),
     "repeated row": (CLEAN.replace(ROWS[3], ROWS[3] * 2), "line 12: repeated rows were left out"),
+    "repeated but for round-off": (
+        CLEAN.replace(ROWS[3], ROWS[3] + ROWS[3][:-3] + "99\n"),
+        "line 12: repeated rows",
+    ),
+    "time repeated but for round-off": (
+        CLEAN.replace(ROWS[3], ROWS[3] + ROWS[3].replace("0.075", "0.07499999999999", 1)),
+        "line 12: repeated rows",
+    ),
     "state paths": (CLEAN.replace("knee_angle_r", "/jointset/knee_r/knee_angle_r/value"), None),
 }
 
@@ -123,6 +132,10 @@ REFUSED = {
         text_of(SI.assign(pelvis_rotation=3 * WAVE), "inDegrees=no"),
         "line 7: pelvis_rotation reaches 3, like degrees",
     ),
+    "moments under no title": (
+        text_of(DEGREES.assign(ankle_angle_r=120 * WAVE), "inDegrees=no"),
+        "line 5: .* ankle_angle_r reaches 120, more like a moment",
+    ),
     "time in ms": (CLEAN.replace("time", "Time (ms)"), "line 7: the first column is"),
     "too many columns": ("time" + "\ta" * 10_000 + "\n0\n", "line 1: 10,001 names are over"),
     "endless name": ("time\t" + "a" * 501 + "\n0\t1\n", "line 1: a name is over the limit"),
@@ -132,7 +145,7 @@ REFUSED = {
     "short row": (CLEAN.replace(ROWS[2], "0.05\t1\n"), "line 10: 2 values for 10 columns"),
     "long row": (CLEAN.replace(ROWS[2], "0\t" + ROWS[2]), "line 10: 11 values for 10 columns"),
     "word": (CLEAN.replace("700.00000000", "high"), "line 8: 'high' in column ground_force_vy"),
-    "thousands": (CLEAN.replace("1300.00000000", "1,300"), "line 18: .*commas and points"),
+    "thousands": (CLEAN.replace("1300.00000000", "1,300"), "line 18: .*one decimal mark"),
     "time not first": (text_of(DEGREES.iloc[:, ::-1]), "line 7: expected column names"),
     "mixed separators": (CLEAN.replace("time", "time,"), "line 7: the first column is 'time,'"),
     "no rows": (text_of(DEGREES.iloc[:0]), "line 7: no rows"),
@@ -276,6 +289,46 @@ def test_a_doubtful_column_is_named(read, content, warning):
 )
 def test_a_name_gives_the_unit(label, name, unit):
     assert describe(label, "") == (name or label, unit)
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "extra"),
+    [
+        *(
+            ("a.sto", t, {})
+            for t in ("ActuatorForces", "ActuatorPowers", "controls", "Static Optimization")
+        ),
+        ("rra_Actuation_speed.sto", "walk", {}),
+        ("joint_torques.sto", "walk", {}),
+        ("a.sto", "walk", {"FY": 3.0}),
+    ],
+)
+@pytest.mark.parametrize("size", [0.5, 50])
+def test_actuators_named_after_coordinates_are_no_angles(tmp_path, name, title, extra, size):
+    data = pd.DataFrame({"time": TIME_S, "pelvis_tx": 9.0, "knee_angle_r": size * WAVE} | extra)
+    write_mot(tmp_path / name, data, name=title, in_degrees=False)
+    table = read_mot(tmp_path / name)
+    pd.testing.assert_frame_equal(table.data, data)
+    assert {*table.units.values()} == {"s", ""}
+    with pytest.raises(InputError, match=f"{name}: .* holds actuators' values"):
+        read_angles(tmp_path / name)
+
+
+@pytest.mark.parametrize(("kind", "width"), [("Quaternion", 4), ("Vec3", 3), ("SpatialVec", 6)])
+def test_a_cell_of_several_numbers_gives_a_column_each(read, kind, width):
+    cell = ",".join(map(str, range(width)))
+    data = read(f"DataType={kind}\nendheader\ntime\ta\tb\n0\t{cell}\t{cell}\n").data
+    assert data.iloc[0].to_dict() == {"time": 0} | {
+        f"{n}_{i + 1}": i for n in "ab" for i in range(width)
+    }
+
+
+@pytest.mark.parametrize("per_metre", [1, 1000])
+def test_plates_that_opensim_exports_come_in_si_units(read, per_metre):
+    row = f"0\t0,700,0\t{0.5 * per_metre},0,0\t0,{2 * per_metre},0\n"
+    table = read(f"DataType=Vec3\nendheader\ntime\tf1\tp1\tm1\n{row}")
+    found = {name: (table.data[name][0], table.units[name]) for name in ("f1_2", "p1_1", "m1_2")}
+    assert found == {"f1_2": (700, "N"), "p1_1": (0.5, "m"), "m1_2": (2, "N·m")}
 
 
 def test_what_is_written_reads_back(tmp_path):

@@ -53,6 +53,11 @@ TWINS = {
     "axes from X5": (re.sub(r"([XYZ])(\d)", lambda m: f"{m[1]}{int(m[2]) + 4}", CLEAN), None),
     "no axes": (re.sub(r"\t\tX1.*", "", CLEAN), None),
     "spaces": (CLEAN.replace("\t", " "), None),
+    "spaces after Time": (CLEAN.replace("Frame#\tTime\t", "Frame# Time "), None),
+    "spaces between names": (CLEAN.replace("HEAD\t\t\t", "HEAD  "), None),
+    "time with its unit": (CLEAN.replace("Time", "Time (s)"), None),
+    "unnamed in every row": (re.sub(r"(?m)^\d\t.*", r"\g<0>\t1\t2\t3", CLEAN), "line 4: unnamed"),
+    "unnamed in one row": (CLEAN.replace("\n3\t", "\t\t\t\t1\t2\t3\n3\t"), "line 4: unnamed"),
     "Windows": ("\ufeff" + CLEAN.replace("\n", "\t\r\n"), None),
     "decimal commas": (CLEAN.replace(".", ","), None),
 }
@@ -78,6 +83,18 @@ def test_a_gap_stays_with_its_marker(read, marker, frame, form):
     np.testing.assert_allclose(table.data.iloc[:, 1:], expected)
 
 
+@pytest.mark.parametrize("marker", range(3))
+def test_an_unnamed_marker_shifts_no_other(read, marker):
+    table = read(CLEAN.replace(["HEAD", "RASI", "RCAL"][marker], ""))
+    kept = np.arange(9) // 3 != marker
+    np.testing.assert_allclose(table.data.iloc[:, 1:], POSITIONS_M[:, kept])
+    assert "line 4: unnamed markers were left out" in table.warnings[0]
+
+
+def test_a_name_may_hold_a_space(read):
+    assert "R ASI_x" in read(CLEAN.replace("RASI", "R ASI")).data
+
+
 def test_a_last_row_cut_anywhere_is_left_out(read):
     for cut in range(2, len(CLEAN.splitlines()[-1])):
         table = read(CLEAN[:-cut])
@@ -91,7 +108,7 @@ REFUSED = {
     "no body's size": (text_of(per_metre=1e5), "line 3: .* expected a body in mm, cm or m"),
     "gaps between spaces": (text_of(GAP).replace("\t", " "), "line 7: 8 values for 11 columns"),
     "collapsed tabs": (re.sub("\t+", "\t", text_of(GAP)), "line 7: 8 values for 11 columns"),
-    "unnamed marker": (CLEAN.replace("RASI", ""), "line 7: 11 values for 8 columns"),
+    "lost name": (CLEAN.replace("RASI\t\t\t", ""), "line 7: 11 values for 8 columns"),
     "no markers": (re.sub("HEAD.*", "", CLEAN), "line 4: no marker is named"),
     "no names": (CLEAN.replace("Frame#", ""), "no line of marker names"),
 }

@@ -16,7 +16,7 @@ from gaitprior.data.recording import Recording, make_recording, read_forces
 from gaitprior.data.settings import CorpusSettings, SignalSettings
 from gaitprior.data.trials import Entry, Trial, read_rows
 from gaitprior.errors import InputError
-from gaitprior.formats.read import read_table
+from gaitprior.formats.read import read_angles
 from gaitprior.progress import progress
 from gaitprior.settings import validate
 
@@ -42,7 +42,7 @@ def sheet_outcomes(sheet: Path, folder: Path, settings: CorpusSettings) -> Itera
 
 def load_entry(entry: Entry, folder: Path, settings: SignalSettings) -> Loaded:
     """Read an entry's files, and fill its empty cells from them."""
-    angles = read_table(folder / entry.angle_file)
+    angles = read_angles(folder / entry.angle_file)
     if not entry.force_file and (entry.right_force or plates_in(angles.data)):
         entry = entry.model_copy(update={"force_file": entry.angle_file})
     warnings, forces = [*angles.warnings], None

@@ -17,7 +17,7 @@ from gaitprior.data.settings import SignalSettings
 from gaitprior.data.trials import Trial
 from gaitprior.errors import InputError
 from gaitprior.formats.c3d import read_force_plates
-from gaitprior.formats.read import read_table
+from gaitprior.formats.read import read_angles, read_table
 from gaitprior.formats.table import Table
 from gaitprior.settings import unknown
 
@@ -46,7 +46,7 @@ class Aligned(NamedTuple):
 
 def load_recording(trial: Trial, raw_folder: Path, settings: SignalSettings) -> Recording:
     """Read a trial's angles and forces, aligned and smoothed."""
-    angles = read_table(raw_folder / trial.angle_file).data
+    angles = read_angles(raw_folder / trial.angle_file).data
     forces = read_forces(raw_folder / trial.force_file).data if trial.force_file else None
     return make_recording(trial, angles, forces, raw_folder, settings)
 
@@ -91,7 +91,7 @@ def heading_deg_of(direction: np.ndarray) -> float:
 
 def read_aligned_angles(path: Path, knee_flexion_sign: int, settings: SignalSettings) -> Aligned:
     """A file's angles, turned to travel along +x, with the pelvis levelled if need be."""
-    return _align(_named_angles(read_table(path).data, knee_flexion_sign, path), settings, None)
+    return _align(_named_angles(read_angles(path).data, knee_flexion_sign, path), settings, None)
 
 
 def _pelvis(angles: pd.DataFrame) -> Rotation:

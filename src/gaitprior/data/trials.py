@@ -1,6 +1,9 @@
 """The sheet of trials: all that is particular to one recording is a cell in it, not code."""
 
+import difflib
+import logging
 import re
+import unicodedata
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, Self, TypeVar
 
@@ -8,13 +11,16 @@ from pydantic import Field, field_validator, model_validator
 
 from gaitprior.data.channels import ANGLES
 from gaitprior.errors import InputError
-from gaitprior.formats.text import Line, TextFile, separator_of, split
+from gaitprior.formats.sheet import read_cells
+from gaitprior.formats.text import MISSING, TextFile
 from gaitprior.settings import Settings, unknown, validate
 
 Span = tuple[float, float]
 
 _OTHER_HEADINGS = {"subject": "person", "speed_m_s": "speed_mps", "mass_kg": "mass_from_grf_kg"}
 _BOTH_FEET = "a force_file needs both right_force and left_force"
+
+log = logging.getLogger(__name__)
 
 
 class Entry(Settings):
@@ -115,52 +121,67 @@ def read_rows(path: Path, schema: type[Row]) -> dict[str, Row]:
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise InputError(f"{path}: save the sheet as CSV")
     file = TextFile(path)
-    start = next((i for i, line in enumerate(file.lines) if _is_header(line)), 0)
-    header, *lines = file.lines[start:]
-    headings = _headings(header)
-    for heading in filter(None, headings):
-        if heading not in schema.model_fields:
-            raise file.error(header, unknown("column", heading, schema.model_fields))
-        if headings.count(heading) > 1:
+    header, table = read_cells(file, _is_header)
+    headings = [_heading(cell) for cell in table.columns]
+    for heading in headings:
+        if heading in schema.model_fields and headings.count(heading) > 1:
             raise file.error(header, f"the column {heading!r} is given twice")
-    if not lines:
+        if heading not in schema.model_fields and (meant := _misspelt(heading, headings)):
+            cause = unknown("column", heading, meant)
+            raise file.error(header, f"{cause} If it is a column of your own, rename it")
+    if table.empty:
         raise file.error(header, "no trials follow the column names")
+    is_known = [heading in schema.model_fields for heading in headings]
+    if own := [h for h in headings if h and h not in schema.model_fields]:
+        log.info("%s: columns that are not read: %s", path, ", ".join(own))
 
     rows: dict[str, Row] = {}
     names: set[str] = set()
     spellings: dict[str, str] = {}
-    for line in lines:
-        cells = split(line, separator_of(header))
-        # A row that is cut short would silently lose its exclusions.
-        if len(cells) != len(headings):
-            raise file.error(line, f"{len(cells)} cells for {len(headings)} columns")
-        given = {h: _plain(h, cell) for h, cell in zip(headings, cells, strict=True) if cell}
-        if "" in given:
-            raise file.error(line, f"{given['']!r:.40} is in a column that has no name")
+    for number, cells in table.set_axis(headings, axis=1).loc[:, is_known].to_dict("index").items():
+        given = {str(h): plain for h, cell in cells.items() if (plain := _plain(str(h), cell))}
         # As two people, "Ann" and "ann" could stand on both sides of a split.
         if person := given.get("person"):
-            given["person"] = spellings.setdefault(person.casefold(), person)
-        place = f"{path}: line {line.number}"
+            given["person"] = spellings.setdefault(
+                unicodedata.normalize("NFC", person.casefold()), person
+            )
+        place = f"{path}: line {number}"
         rows[place] = row = validate(schema, given, source=place)
         if row.name in names:
-            raise file.error(line, f"{row.angle_file} is listed twice")
+            raise InputError(f"{place}: {row.angle_file} is listed twice")
         names.add(row.name)
     return rows
 
 
-def _headings(line: Line) -> list[str]:
-    cells = split(line, separator_of(line))
-    headings = (re.sub(r"[\W_]+", "_", cell.lower()).strip("_") for cell in cells)
-    return [_OTHER_HEADINGS.get(heading, heading) for heading in headings]
+def _heading(cell: str) -> str:
+    heading = re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
+    return _OTHER_HEADINGS.get(heading, heading)
 
 
-def _is_header(line: Line) -> bool:
+def _is_header(cells: list[str]) -> bool:
     """As opposed to a title above it."""
-    return separator_of(line) is not None and len(Entry.model_fields.keys() & _headings(line)) > 1
+    return len(Entry.model_fields.keys() & map(_heading, cells)) > 1
+
+
+def _misspelt(heading: str, headings: list[str]) -> list[str]:
+    """The absent columns that a heading may stand for, whose cells must not be lost in silence."""
+    absent = [name for name in (*Entry.model_fields, "mass_kg") if _heading(name) not in headings]
+    return [
+        name
+        for name in absent
+        if name != "note"
+        and (
+            difflib.SequenceMatcher(None, heading, name).ratio() > 0.82
+            or sorted(heading) == sorted(name)
+            or heading == re.sub(r"_(s|mps|kg)$", "", name)
+        )
+    ]
 
 
 def _plain(heading: str, cell: str) -> str:
     """A cell without the habits of a locale or of Windows."""
+    if heading != "person" and re.fullmatch(MISSING, cell):  # R writes NA for an empty cell
+        return ""
     if heading.endswith(("_mps", "_kg", "_sign", "_s")):
         # A comma before a space separates spans, and one between digits is a decimal comma.
         return re.sub(r",\s", " ", cell).replace(",", ".").replace("\N{MINUS SIGN}", "-")

@@ -112,6 +112,7 @@ def _in_degrees(file: TextFile, flag: Flag, angles: list[Column]) -> bool:
     said = {True: "says degrees", False: "says radians", None: "has no inDegrees"}[flag.in_degrees]
     if largest.peak > MAX_JOINT_RAD:
         if not flag.in_degrees:
+            _require_angles(file, flag, said, joints)
             evidence = f"{largest.name} reaches {largest.peak:.3g}"
             file.warn(flag.line, f"the header {said}, but {evidence}: read as degrees")
         return True
@@ -124,6 +125,15 @@ def _in_degrees(file: TextFile, flag: Flag, angles: list[Column]) -> bool:
         raise file.error(flag.line, f"{doubt}; {fix}")
     file.warn(flag.line, f"{doubt}: read as {_word(not moving)}")
     return not moving
+
+
+def _require_angles(file: TextFile, flag: Flag, said: str, angles: list[Column]) -> None:
+    """Overrule the header only for what legs can do in degrees."""
+    for angle in angles:
+        for joint, limit_deg in ((ANKLE, 90), (HIP_OR_KNEE, 180)):
+            if joint.fullmatch(angle.name) and angle.peak > limit_deg:
+                cause = f"{angle.name} reaches {angle.peak:.3g}, more like a moment than an angle"
+                raise file.error(flag.line, f"the header {said}, but {cause}")
 
 
 def _check_for_radians(file: TextFile, labels: Line, flag: Flag, angles: list[Column]) -> None:

@@ -15,6 +15,7 @@ import pandas as pd
 from google.protobuf import descriptor_pb2, descriptor_pool, message, message_factory
 
 from gaitprior.errors import InputError
+from gaitprior.formats.b3d_model import moved_markers
 from gaitprior.formats.columns import describe
 from gaitprior.formats.table import MAX_FILE_BYTES, Table, make_table, xyz
 from gaitprior.storage import require_file
@@ -36,6 +37,7 @@ _SCHEMA = {
         "height_m": (14, "double"),
         "mass_kg": (15, "double"),
         "age_years": (16, "int32"),
+        "markers": (17, "repeated string"),
     },
     "Pass": {"type": (1, "int32"), "osim": (2, "bytes")},
     "Trial": {
@@ -46,6 +48,7 @@ _SCHEMA = {
         "passes": (5, "repeated TrialPass"),
     },
     "TrialPass": {"type": (1, "int32"), "observed": (2, "repeated bool")},
+    "Sensors": {"markers": (2, "bytes")},
     "Frame": {"positions": (1, "bytes"), "forces": (8, "bytes"), "joint_centres": (16, "bytes")},
 }
 
@@ -83,16 +86,23 @@ class B3dFile:
             self._starts.append(self._starts[-1] + trial.frames * self._frame_bytes(trial))
         if size != self._starts[-1]:
             raise self._error(f"{size} bytes, but its header describes {self._starts[-1]}")
-        self.coordinates = self._coordinate_names()
+        with self._decoding("its OpenSim model"):
+            self._moved = moved_markers(next((p.osim for p in header.passes if p.osim), b""))
+        self.coordinates = list(self._moved)
+        if len(self._moved) != header.dofs:
+            raise self._error(f"{header.dofs} degrees of freedom; its model has {len(self._moved)}")
 
     def read(self, number: int, start: int = 0, stop: int | None = None) -> Frames:
         """Frames of a trial that has a processing pass."""
         trial = self.header.trials[number]
         rows = range(trial.frames)[start:stop]
         frame_bytes, pass_bytes = self._frame_bytes(trial), self.header.pass_bytes
-        parse, frames = message_class("Frame").FromString, []
+        parse, sense = message_class("Frame").FromString, message_class("Sensors").FromString
+        frames, sensed = [], []
         with self.path.open("rb") as file, self._decoding(trial.name):
             for row in rows:
+                file.seek(self._starts[number] + row * frame_bytes)
+                sensed.append(sense(file.read(self.header.sensor_bytes)).markers)
                 file.seek(self._starts[number] + (row + 1) * frame_bytes - pass_bytes)
                 frames.append(parse(file.read(pass_bytes)))
             bodies = xyz(f"{body}_force" for body in self.header.contact_bodies)
@@ -100,6 +110,7 @@ class B3dFile:
             forces = _stack([frame.forces for frame in frames], len(bodies))
             centres = _stack([frame.joint_centres for frame in frames])
             centres = centres.reshape(len(rows), centres.shape[1] // 3, 3)
+            positions[:, self._unmeasured(_stack(sensed))] = np.nan
 
         if len(observed := trial.passes[-1].observed) == len(self.coordinates):
             positions[:, ~np.array(observed)] = np.nan
@@ -114,16 +125,12 @@ class B3dFile:
     def _frame_bytes(self, trial: Any) -> int:
         return int(self.header.sensor_bytes + len(trial.passes) * self.header.pass_bytes)
 
-    def _coordinate_names(self) -> list[str]:
-        """The model's, in its order, but for the patellas', which the format leaves out."""
-        # OpenSim writes `::` in some tags, which is not XML.
-        text = next((p.osim for p in self.header.passes if p.osim), b"").replace(b"::", b"_")
-        with self._decoding("its OpenSim model"):
-            listed = [c.get("name", "") for c in ElementTree.fromstring(text).iter("Coordinate")]
-        names = [name for name in listed if not name.endswith("_beta")]
-        if len({*names}) != len(names) or len(names) != self.header.dofs:
-            raise self._error(f"{self.header.dofs} degrees of freedom; its model has {len(names)}")
-        return names
+    def _unmeasured(self, markers_m: np.ndarray) -> list[bool]:
+        """Coordinates that move no marker that was seen. AddBiomechanics flags all as observed."""
+        is_seen = np.nan_to_num(markers_m).any(axis=0)[::3]
+        seen = {name for name, flag in zip(self.header.markers, is_seen, strict=False) if flag}
+        is_blind = [not seen & markers for markers in self._moved.values()]
+        return [False] * len(is_blind) if all(is_blind) else is_blind  # no markers tell nothing
 
     @contextmanager
     def _decoding(self, place: str) -> Iterator[None]:

@@ -6,105 +6,68 @@ from pathlib import Path
 import numpy as np
 
 from gaitprior.errors import InputError
-from gaitprior.formats.c3d_process import Decoded, decode
-from gaitprior.formats.markers import METRES_PER_UNIT, to_metres
+from gaitprior.formats.c3d_file import BLOCK_BYTES, C3dFile
+from gaitprior.formats.c3d_plates import read_plate
+from gaitprior.formats.markers import to_metres
 from gaitprior.formats.table import MAX_FILE_BYTES, Table, listing, make_table, xyz
 from gaitprior.storage import require_file
 
-BLOCK_BYTES = 512
-UNLOADED_N = 10.0  # below this, the centre of pressure is noise divided by noise
+# Vicon stores joint angles and moments as if they were points
+MODEL_OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS")
 
 
 def read_c3d(path: Path) -> Table:
     """Markers, and each plate's force and centre of pressure sampled at the marker frames."""
-    c3d = _open(path)
-    markers, positions_m, warnings = _markers(path, c3d)
-    names, units = ["time", *xyz(markers)], ["s", *["m"] * 3 * len(markers)]
-    blocks = [_time_s(c3d, 1), positions_m.reshape(len(c3d.points), -1)]
-    if c3d.forces.size:
-        plate_names, values, plate_units = _plates(path, c3d)
-        names, units = names + plate_names, units + plate_units
-        blocks.append(values[:: len(values) // len(c3d.points)])
-    else:
-        warnings.append(_why_no_plates(c3d))
-    return make_table(path, names, np.column_stack(blocks), units, warnings)
+    return _read(path, with_markers=True)
 
 
 def read_force_plates(path: Path) -> Table:
     """`plate1_force_x` ... `plate1_cop_z`, and so on for each plate, at the full analog rate."""
-    c3d = _open(path)
-    if not c3d.forces.size:
-        raise InputError(f"{path}: {_why_no_plates(c3d)}")
-    names, values, units = _plates(path, c3d)
-    time_s = _time_s(c3d, len(values) // len(c3d.points))
-    return make_table(path, ["time", *names], np.column_stack([time_s, values]), ["s", *units], [])
+    return _read(path, with_markers=False)
 
 
-def _open(path: Path) -> Decoded:
+def _read(path: Path, *, with_markers: bool) -> Table:
     require_file(path, max_bytes=MAX_FILE_BYTES)
-    _require_whole(path)
+    raw = path.read_bytes()
+    processor = raw[(raw[0] - 1) * BLOCK_BYTES + 3 :][:1]
+    if raw[1:2] != b"P" or processor not in (b"T", b"U", b"V"):  # Intel, DEC or SGI
+        raise InputError(f"{path}: not a .c3d file, or damaged in its header")
     try:
-        c3d = decode(path)
+        with np.errstate(all="ignore"):  # an unloaded plate divides by zero
+            return _table(path, C3dFile(raw), with_markers)
     except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (ArithmeticError, AssertionError, LookupError, TypeError, struct.error) as error:
         raise InputError(f"{path}: damaged .c3d file ({error})") from None
-    if not (len(c3d.points) and 0 < c3d.frame_rate_hz < np.inf):
-        raise InputError(f"{path}: the file has no frames, or no frame rate")
-    if c3d.forces.size and c3d.forces.shape[1] % len(c3d.points):
-        raise InputError(f"{path}: the force samples do not divide evenly among the frames")
-    for values in (c3d.points, c3d.forces, c3d.centres):
-        values[np.isinf(values)] = np.nan
-    return c3d
 
 
-def _require_whole(path: Path) -> None:
-    """ezc3d reads a cut-off file without complaint, or never returns."""
-    with path.open("rb") as file:
-        header = file.read(BLOCK_BYTES)
-        if len(header) < BLOCK_BYTES or header[1] != 0x50:
-            raise InputError(f"{path}: not a .c3d file")
-        file.seek(max(header[0] - 1, 0) * BLOCK_BYTES + 3)
-        is_dec = file.read(1) == b"\x55"
-    points, analogs, first, last, _, scale, data_block = struct.unpack_from("<5H4sH", header, 2)
-    is_float = scale[1 if is_dec else 3] >= 0x80  # a negative scale; DEC swaps the two words
-    frame_bytes = (4 * points + analogs) * (4 if is_float else 2)
-    expected = (data_block - 1) * BLOCK_BYTES + (last - first + 1) * frame_bytes
-    if (size := path.stat().st_size) < expected:
-        raise InputError(f"{path}: cut off: {size} bytes, but its header describes {expected}")
+def _table(path: Path, file: C3dFile, with_markers: bool) -> Table:
+    outputs = [label for kind in MODEL_OUTPUTS for label in file.texts(f"POINT:{kind}")]
+    labels = file.texts("POINT:LABELS")[: file.points.shape[1]]
+    kept = [i for i, label in enumerate(labels) if label not in outputs] if with_markers else []
+    unit, notes = "".join(file.texts("POINT:UNITS")[:1]), list[str]()
+    names, blocks = xyz(labels[i] for i in kept), []
+    if kept:
+        positions_m, unit, notes = to_metres(file.points[:, kept], unit)
+        blocks.append(positions_m.reshape(len(positions_m), -1))
+        if outputs:
+            notes.append(f"model outputs stored as points were left out: {listing(outputs)}")
 
-
-def _time_s(c3d: Decoded, samples_per_frame: int) -> np.ndarray:
-    """The recording's own clock, on which frame 1 is at 0 s."""
-    frames = np.arange(len(c3d.points) * samples_per_frame) / samples_per_frame
-    return (c3d.first_frame + frames) / c3d.frame_rate_hz
-
-
-def _markers(path: Path, c3d: Decoded) -> tuple[list[str], np.ndarray, list[str]]:
-    labels, outputs = c3d.labels[: c3d.points.shape[1]].tolist(), c3d.model_outputs.tolist()
-    # Vicon stores joint angles and moments as if they were points
-    kept = [i for i, label in enumerate(labels) if label not in outputs]
+    step = max(file.samples, 1) if kept else 1
     try:
-        positions_m, notes = to_metres(c3d.points[:, kept], str(c3d.point_unit) if kept else "m")
+        plates = [read_plate(file, i, unit) for i in range(int(file.number("FORCE_PLATFORM:USED")))]
+        fault = "" if plates else "the file has no force plates"
     except ValueError as error:
-        raise InputError(f"{path}: POINT:UNITS: {error}") from None
-    if outputs:
-        notes.append(f"model outputs stored as points were left out: {listing(outputs)}")
-    return [labels[i] for i in kept], positions_m, notes
+        plates, fault = [], f"the force plates cannot be read ({error})"
+    if fault and not kept:
+        raise ValueError(f"no marker is named, and {fault}" if with_markers else fault)
+    units = ["m"] * len(names) + (["N"] * 3 + ["m"] * 3) * len(plates)
+    for number, (values, assumed) in enumerate(plates, 1):
+        names += xyz([f"plate{number}_force", f"plate{number}_cop"])
+        blocks.append(values[::step])
+        notes += assumed
 
-
-def _plates(path: Path, c3d: Decoded) -> tuple[list[str], np.ndarray, list[str]]:
-    names, blocks = [], []
-    for i, (force_unit, length_unit) in enumerate(c3d.plate_units.tolist()):
-        scale = METRES_PER_UNIT.get(length_unit.lower())
-        if scale is None or force_unit.upper() != "N":
-            found = f"{force_unit!r} and {length_unit!r}"
-            raise InputError(f"{path}: plate {i + 1} is in {found}; expected N and mm, cm or m")
-        force_n, cop_m = c3d.forces[i], c3d.centres[i] * scale
-        cop_m[np.linalg.norm(force_n, axis=1) < UNLOADED_N] = np.nan
-        names += xyz([f"plate{i + 1}_force", f"plate{i + 1}_cop"])
-        blocks += [force_n, cop_m]
-    return names, np.hstack(blocks), (["N"] * 3 + ["m"] * 3) * len(c3d.forces)
-
-
-def _why_no_plates(c3d: Decoded) -> str:
-    fault = str(c3d.plate_fault)
-    return f"the force plates cannot be read ({fault})" if fault else "the file has no force plates"
+    # The recording's own clock, on which frame 1 is at 0 s
+    frames = file.first - 1 + np.arange(len(blocks[0])) / (1 if kept else file.samples)
+    values = np.column_stack([frames / file.rate_hz, *blocks])
+    return make_table(path, ["time", *names], values, ["s", *units], filter(None, [*notes, fault]))

@@ -9,28 +9,28 @@ BODY_M = (0.4, 3.0)  # less than tenfold, so at most one unit fits
 MARKER_SET_M = (0.03, 6.0)  # from a cluster on one segment to a body with props
 
 
-def to_metres(positions: np.ndarray, stated: str) -> tuple[np.ndarray, list[str]]:
-    """Convert (frame, marker, axis) positions, and say what was assumed.
-
-    Raises ValueError if neither the stated unit nor the markers' spread settles the unit.
-    """
-    notes = []
-    if spelt_out := re.fullmatch(r"(?:(m)illi|(c)enti)?met(?:er|re)s?", stated.lower()):
-        stated = f"{spelt_out[1] or spelt_out[2] or ''}m"
-    if (at_origin := (positions == 0).all(axis=2)).any():
+def to_metres(positions: np.ndarray, stated: str) -> tuple[np.ndarray, str, list[str]]:
+    """Convert (frame, marker, axis) positions, and give their unit and what was assumed."""
+    at_origin = (positions == 0).all(axis=2)
+    positions = np.where(at_origin[..., None], np.nan, positions)
+    unit, notes = length_unit(_spread(positions), stated, "the markers")
+    if at_origin.any():
         notes.append(f"{at_origin.sum()} marker positions of exactly (0, 0, 0) are read as gaps")
-        positions = np.where(at_origin[..., None], np.nan, positions)
-    size, scale = _spread(positions), METRES_PER_UNIT.get(stated.lower())
-    if scale and (size == 0 or MARKER_SET_M[0] < size * scale < MARKER_SET_M[1]):
-        if 0 < size * scale < BODY_M[0]:
-            notes.append(f"read as {stated}, the markers span only {size * scale:.2g} m")
-        return positions * scale, notes
+    return positions * METRES_PER_UNIT[unit], unit, notes
+
+
+def length_unit(size: float, stated: str, what: str) -> tuple[str, list[str]]:
+    """The unit of something of about a body's size, and what was assumed; or a ValueError."""
+    unit = re.sub(r"^(?:(m)illi|(c)enti)?met(?:er|re)s?$", r"\1\2m", stated.lower())
+    size_m = size * METRES_PER_UNIT.get(unit, np.nan)
+    if size_m == 0 or MARKER_SET_M[0] < size_m < MARKER_SET_M[1]:
+        is_small = 0 < size_m < BODY_M[0]
+        return unit, [f"read as {unit}, {what} span only {size_m:.2g} m"] if is_small else []
     said = f"the unit is given as {stated[:20]!r}" if stated else "no unit is given"
-    for unit, scale in METRES_PER_UNIT.items():
-        if BODY_M[0] < size * scale < BODY_M[1] and stated.lower() in ("", *METRES_PER_UNIT):
-            notes.append(f"{said}, but the markers span {size:.4g}: read as {unit}")
-            return positions * scale, notes
-    raise ValueError(f"{said}, and the markers span {size:.4g}; expected a body in mm, cm or m")
+    for fitting, scale in METRES_PER_UNIT.items():
+        if BODY_M[0] < size * scale < BODY_M[1] and unit in ("", *METRES_PER_UNIT):
+            return fitting, [f"{said}, but {what} span {size:.4g}: read as {fitting}"]
+    raise ValueError(f"{said}, and {what} span {size:.4g}; expected a body in mm, cm or m")
 
 
 def _spread(positions: np.ndarray) -> float:

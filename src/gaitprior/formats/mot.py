@@ -8,7 +8,7 @@ import pandas as pd
 
 from gaitprior.errors import InputError
 from gaitprior.formats.angles import Flag, convert_to_radians
-from gaitprior.formats.columns import describe
+from gaitprior.formats.columns import describe, describe_all
 from gaitprior.formats.table import Table, listing, make_table
 from gaitprior.formats.text import Line, TextFile, separator_of, split
 from gaitprior.storage import blank_seal, is_sealed, sealed, write_own
@@ -18,6 +18,9 @@ COUNT = re.compile(r"\W*(?:n|data)(rows|columns)\W+(\d+)", re.IGNORECASE)
 FLAG = re.compile(r"\W*(?:indegrees\s*=|angles are in)\s*(\w*)", re.IGNORECASE)
 FLAG_WORDS = {"yes": True, "true": True, "degrees": True}
 FLAG_WORDS |= {"no": False, "false": False, "radians": False}
+VECTOR = re.compile(r"datatype *= *(quaternion|spatialvec|(?:unit)?vec([1-9]\d?))")
+VECTOR_WIDTHS = {"quaternion": 4, "spatialvec": 6}
+MAX_PLATE_DISTANCE_M = 20.0
 MAX_TYPICAL_LENGTH_M = 100.0
 
 
@@ -26,10 +29,13 @@ def read_mot(path: Path) -> Table:
     file = TextFile(path)
     start = _find_labels(file)
     header, labels, rows = file.lines[:start], file.lines[start], file.lines[start + 1 :]
-    title = header[0].text.strip(' \t,;"').lower() if header else ""
+    titles = [line.text.strip(' \t,;"').lower() for line in header] or [""]
+    flag = _find_flag(file, header, labels)
     written = _split_labels(labels, rows)
+    if vector := next(filter(None, map(VECTOR.fullmatch, titles)), None):
+        written, rows = _flattened(written, rows, VECTOR_WIDTHS.get(vector[1]) or int(vector[2]))
     file.require_modest(labels, written)
-    described = [describe(label, title) for label in written]
+    described = describe_all(written, [titles[0], path.stem.lower()], bool(flag.in_degrees))
     names, units = [name for name, _ in described], [unit for _, unit in described]
     if names[0] != "time":
         raise file.error(labels, f"the first column is {names[0]!r}; expected 'time'")
@@ -39,10 +45,11 @@ def read_mot(path: Path) -> Table:
     }
     values = file.numbers(labels, rows, names, counts["rows"][1] if "rows" in counts else "")
     for what, found in (("rows", len(rows)), ("columns", len(names))):
-        if what in counts:
+        if what in counts and not vector:
             file.check_count(*counts[what], found, what)
+    _convert_exported_plates(file, labels, names, values)
     _warn_of_doubtful_units(file, labels, described, values)
-    convert_to_radians(file, labels, _find_flag(file, header, labels), names, units, values)
+    convert_to_radians(file, labels, flag, names, units, values)
     return make_table(path, names, values, units, file.warnings)
 
 
@@ -65,6 +72,18 @@ def mot_text(data: pd.DataFrame, *, name: str, in_degrees: bool) -> str:
         f"inDegrees={'yes' if in_degrees else 'no'}\nendheader\n"
     )
     return header + data.to_csv(sep="\t", index=False, na_rep="NaN", lineterminator="\n")
+
+
+def _convert_exported_plates(
+    file: TextFile, labels: Line, names: list[str], values: np.ndarray
+) -> None:
+    """OpenSim's f1_1, p1_1, m1_1, … keep their .c3d file's length unit, and do not state it."""
+    f, p, m = ([bool(re.fullmatch(rf"{kind}\d+_[123xyz]", n)) for n in names] for kind in "fpm")
+    if any(p) and sum(f) == sum(p) and sum(p) % 3 == 0:
+        force_n, distance = (np.linalg.norm(values[:, k].reshape(-1, 3), axis=1) for k in (f, p))
+        if pd.Series(distance[force_n > 100]).median() > MAX_PLATE_DISTANCE_M:
+            values[:, np.logical_or(p, m)] /= 1000
+            file.warn(labels, "by their values, centres of pressure and moments are in mm and N·mm")
 
 
 def _warn_of_doubtful_units(
@@ -104,6 +123,14 @@ def _split_labels(labels: Line, rows: list[Line]) -> list[str]:
     if separator == "\t" and rows and all(len(row.text.split()) == len(words) for row in rows[:3]):
         return [word.strip('"') for word in words]
     return [label for label in split(labels, separator) if label]
+
+
+def _flattened(written: list[str], rows: list[Line], width: int) -> tuple[list[str], list[Line]]:
+    """Cells such as `1,0,0,0` as columns NAME_1, NAME_2, …, which is how OpenSim flattens them."""
+    parts = [f"{label}_{i + 1}" for label in written[1:] for i in range(width)]
+    return [written[0], *parts], [
+        Line(n, re.sub(r'[][~"]', "", text).replace(",", "\t")) for n, text in rows
+    ]
 
 
 def _find_flag(file: TextFile, header: list[Line], labels: Line) -> Flag:

@@ -28,6 +28,15 @@ def read_table(path: str | Path) -> Table:
         raise InputError(f"{path}: {error.strerror}") from None
 
 
+def read_angles(path: Path) -> Table:
+    """Read a file that must hold joint angles, and not the actuators that are named after them."""
+    table = read_table(path)
+    if table.units.get("knee_angle_r", "rad") != "rad":
+        fix = "if they are angles, make its first line 'Coordinates'"
+        raise InputError(f"{path}: its name or header say that it holds actuators' values; {fix}")
+    return table
+
+
 def inspect(path: str | Path) -> dict[str, Any]:
     """Summarise a file as plain JSON data. A column with no values has None for min and max."""
     table = read_table(path)

@@ -1,22 +1,24 @@
 """Rows of numbers under a header, as .mot, .sto and .trc files hold them."""
 
 import csv
-import math
+import io
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from gaitprior.errors import InputError
 from gaitprior.formats.table import MAX_FILE_BYTES
 from gaitprior.storage import read_text
 
 # An empty cell, and NaN as C runtimes and spreadsheets print it
-MISSING = re.compile(r"|[-+]?(nan\(\w*\)|1\.#(qnan|ind|inf)0*)|#?n/?a", re.IGNORECASE)
+MISSING = r"(?i:|[-+]?(?:nan(?:\(\w*\))?|1\.#(?:qnan|ind|inf)0*)|#?n/?a)"
 LARGEST_VALUE = 1e30  # exporters mark a gap with the largest number they have
 MAX_TYPICAL_STEP_S = 0.5
+SAME_TIME_S = 1e-9
+SAME_SHARE = 1e-3  # of a column's range: rows that differ by less are one row, rounded twice
 MAX_COLUMNS = 10_000
 MAX_NAME_LENGTH = 500
 
@@ -33,9 +35,8 @@ class TextFile:
         self.path = path
         self.warnings: list[str] = []
         text = read_text(path, max_bytes=MAX_FILE_BYTES)
-        lines = re.split(r"\r{0,2}\n|\r", text.rstrip("\x1a"))
-        self.lines = [Line(n, s) for n, s in enumerate(lines, 1) if s.strip(' \t\xa0,;"')]
-        self._unterminated_line = len(lines)
+        self.texts = re.split(r"\r{0,2}\n|\r", text.rstrip("\x1a"))
+        self.lines = [Line(n, s) for n, s in enumerate(self.texts, 1) if s.strip(' \t\xa0,;"')]
         if "\0" in text or not self.lines:
             raise InputError(f"{path}: {'not a text file' if self.lines else 'the file is blank'}")
 
@@ -54,7 +55,7 @@ class TextFile:
 
     def may_be_cut(self, line: Line) -> bool:
         """Whether the file ends in this line, with no line end."""
-        return line.number == self._unterminated_line
+        return line.number == len(self.texts)
 
     def check_count(self, line: Line, stated: str, found: int, what: str) -> None:
         if stated != str(found):
@@ -73,9 +74,7 @@ class TextFile:
             self.warn(rows[-1], "the last row has no line end: its last value may be cut off")
         if not rows:
             raise self.error(labels, "no rows of numbers follow the column names")
-        # Beside decimal points, a comma could as well group thousands
-        decimal = "," if not any("." in row.text for row in rows) else "."
-        values = np.array([self._parse(row, separator, names, decimal) for row in rows])
+        values = self._parse(rows, separator, names)
         if (infinite := np.abs(values) > LARGEST_VALUE).any():
             self.warn(rows[infinite.any(axis=1).argmax()], "infinite values are read as missing")
             values[infinite] = np.nan
@@ -98,35 +97,45 @@ class TextFile:
         is_fixed = len(set(above)) == 1 and above[0] > 4
         return own < max(above) and (is_fixed or lacks_rows)
 
-    def _parse(
-        self, row: Line, separator: str | None, names: list[str], decimal: str
-    ) -> np.ndarray:
-        cells = _cells(row, separator, len(names))
-        if len(cells) != len(names):
-            raise self.error(row, f"{len(cells)} values for {len(names)} columns")
-        with suppress(ValueError):  # nearly every row is plain numbers, and this is much faster
-            return np.array(cells, dtype=float)
-        values = np.empty(len(cells))
-        for i, cell in enumerate(cells):
-            try:
-                values[i] = float(cell.replace(decimal, ".").replace("\N{MINUS SIGN}", "-"))
-            except ValueError:
-                if not MISSING.fullmatch(cell):
-                    hint = " (commas and points are mixed)" if "," in cell else ""
-                    cause = f"{cell[:30]!r} in column {names[i]} is not a number{hint}"
-                    raise self.error(row, cause) from None
-                values[i] = math.nan
-        return values
+    def _parse(self, rows: list[Line], separator: str | None, names: list[str]) -> np.ndarray:
+        lines = []
+        for row in rows:
+            cells = _cells(row, separator, len(names))
+            if len(cells) != len(names) or "\x1f" in row.text:
+                raise self.error(row, f"{len(cells)} values for {len(names)} columns")
+            lines.append("\x1f".join(cells))
+        text = "\n".join(lines).replace("\N{MINUS SIGN}", "-")
+        # Beside decimal points, a comma could as well group thousands
+        plain = io.BytesIO((text if "." in text else text.replace(",", ".")).encode())
+        table = pd.read_csv(
+            plain,
+            sep="\x1f",
+            names=range(len(names)),
+            quoting=csv.QUOTE_NONE,
+            skip_blank_lines=False,
+            low_memory=False,
+        )
+        for i in table.select_dtypes(exclude="number").columns.to_numpy():
+            words = table[i].dropna().astype(str)
+            table[i] = numbers = pd.to_numeric(words, errors="coerce")
+            if len(wrong := words[numbers.isna() & ~words.str.fullmatch(MISSING)]):
+                word = wrong.iloc[0][:30]
+                hint = " (one number a cell, and one decimal mark a file)" if "," in word else ""
+                cause = f"{word!r} in column {names[i]} is not a number{hint}"
+                raise self.error(rows[wrong.index[0]], cause)
+        return table.to_numpy(float, copy=True)
 
     def _in_time_order(self, rows: list[Line], values: np.ndarray, column: int) -> np.ndarray:
-        time_s = values[:, column]
+        time_s, signals = values[:, column], pd.DataFrame(values[:, column + 1 :])
         if np.isnan(time_s).any():
             raise self.error(rows[np.isnan(time_s).argmax()], "the time is missing")
-        repeats = np.flatnonzero(time_s[1:] <= time_s[:-1]) + 1
+        repeats = np.flatnonzero(np.diff(time_s) < SAME_TIME_S) + 1
+        slack = (SAME_SHARE * (signals.max() - signals.min())).fillna(0).to_numpy() + 1e-7
         for i in repeats:
-            if time_s[i] < time_s[i - 1]:
+            if time_s[i] < time_s[i - 1] - SAME_TIME_S:
                 raise self.error(rows[i], f"time goes back from {time_s[i - 1]} to {time_s[i]} s")
-            if not np.array_equal(values[i, column:], values[i - 1, column:], equal_nan=True):
+            before, again = values[i - 1 : i + 1, column + 1 :]
+            if not np.allclose(before, again, atol=slack, equal_nan=True):
                 raise self.error(rows[i], f"the time {time_s[i]} s is repeated with other values")
         if repeats.size:
             self.warn(rows[repeats[0]], f"repeated rows were left out ({repeats.size} in all)")
@@ -152,6 +161,8 @@ def _cells(row: Line, separator: str | None, width: int) -> list[str]:
     cells = split(row, separator)
     if len(cells) < width and len(words := row.text.split()) > len(cells):
         return words  # tabs between the names, spaces between the numbers
+    if len(cells) < width and separator is None and row.text.count("\t") >= width - 1:
+        return _cells(row, "\t", width)  # the reverse, with gaps
     while len(cells) > width and not cells[-1]:
         cells.pop()
     if len(cells) > width and not any(cells[:-width]) and row.text.lstrip()[:1] != separator:

@@ -1,0 +1,53 @@
+"""A table of text, as spreadsheets save it."""
+
+import csv
+from collections.abc import Callable
+
+import pandas as pd
+
+from gaitprior.formats.text import Line, TextFile, separator_of
+
+MAX_TITLES = 100
+
+
+def read_cells(
+    file: TextFile, is_header: Callable[[list[str]], bool] = bool
+) -> tuple[Line, pd.DataFrame]:
+    """The header, which may follow titles, and the cells under it by the line of their row."""
+    header = next(
+        (line for line in file.lines[:MAX_TITLES] if _fits(file, line, is_header)), file.lines[0]
+    )
+    # pandas would count rows and not lines, and would pad a row that is cut short
+    lines = [f"{text}\n" for text in file.texts[header.number - 1 :]]
+    separator = separator_of(header) or ","
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows, start = dict[int, list[str]](), 0
+    try:
+        for cells in reader:
+            if reader.line_num > start + 1:  # a stray quote must not swallow the rows below it
+                next(csv.reader(lines[start:], reader.dialect, strict=True))
+            if any(cells := [cell.strip() for cell in cells]) or not rows:
+                rows[header.number + start] = cells
+            start = reader.line_num
+    except csv.Error:
+        cause = "a quote is not closed, or a cell is too long"
+        raise file.error(Line(header.number + start, ""), cause) from None
+
+    headings = rows.pop(header.number)
+    while headings and not headings[-1]:
+        headings.pop()
+    for number, cells in rows.items():
+        if stray := "".join(cells[len(headings) :]):
+            raise file.error(Line(number, ""), f"{stray!r:.40} is in a column that has no name")
+        if len(cells) < len(headings):
+            raise file.error(Line(number, ""), f"{len(cells)} cells for {len(headings)} columns")
+    named = [cells[: len(headings)] for cells in rows.values()]
+    return header, pd.DataFrame(named, index=list(rows), columns=headings, dtype=str)
+
+
+def _fits(file: TextFile, line: Line, is_header: Callable[[list[str]], bool]) -> bool:
+    """A heading may itself take several lines."""
+    lines = (
+        f"{text[: csv.field_size_limit() // 10]}\n" for text in file.texts[line.number - 1 :][:9]
+    )
+    return is_header(next(csv.reader(lines, delimiter=separator_of(line) or ",")))
