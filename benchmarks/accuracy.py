@@ -5,7 +5,7 @@ from common import Result, timed_solve
 
 from gaitprior.analysis.cycle import measured_cycle
 from gaitprior.analysis.summary import gait_of, summarise
-from gaitprior.data.channels import FORCES
+from gaitprior.base.channels import FORCES
 from gaitprior.scenario import Scenario
 
 SPEEDS_MPS = (1.3, 3.5)

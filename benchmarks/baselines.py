@@ -15,13 +15,15 @@ from moco_task import Task
 from scipy.optimize import brentq
 
 from gaitprior.analysis.summary import summarise
-from gaitprior.data.channels import SIDES
-from gaitprior.ocp import ipopt
-from gaitprior.ocp.guess import generic_guess
-from gaitprior.ocp.mesh import violations
+from gaitprior.base.channels import SIDES
+from gaitprior.nlp import ipopt
+from gaitprior.nlp.mesh import violations
+from gaitprior.nlp.solver import Status
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.problem import Problem
-from gaitprior.ocp.solver import exact_program, ipopt_options
+from gaitprior.ocp.stages import limits_of
+from gaitprior.prediction.guess import generic_guess
+from gaitprior.prediction.solver import exact_weights
 from gaitprior.scenario import Scenario
 
 MOCO_ITERATIONS = 10
@@ -114,7 +116,7 @@ def against_the_papers_recipe(minutes: float) -> list[Result]:
     """Our problem and tolerances, but a limited-memory Hessian from a standing pose."""
     scenario = Scenario().replace(speed=1.3)
     problem = problem_of(scenario)
-    program = exact_program(problem, _standing(problem))
+    program = problem.program(_standing(scenario, problem), exact_weights(scenario))
     recipe = {
         # IPOPT's own defaults for this Hessian, in place of those that we tuned for the exact one.
         "hessian_approximation": "limited-memory",
@@ -127,18 +129,18 @@ def against_the_papers_recipe(minutes: float) -> list[Result]:
         "max_iter": 10_000,
         "max_cpu_time": 60 * minutes,
     }
-    run, seconds = timed(lambda: ipopt.minimise(program, ipopt_options(scenario.solver) | recipe))
+    run, seconds = timed(lambda: ipopt.minimise(program, limits_of(scenario.solver), **recipe))
     missed = violations(program.constraints(run.x), *program.constraint_bounds).max()
     note = f"the recipe: {run.status} after {run.iterations} iterations, violation {missed:.0e}"
-    note += "" if run.status == ipopt.CONVERGED else "; the ratio is a lower bound"
+    note += "" if run.status == Status.CONVERGED else "; the ratio is a lower bound"
     case, baseline = "time to a converged gait", "paper's recipe"
     return [Result(case, _ours(scenario)[1], "s", baseline, seconds, at_least=10, note=note)]
 
 
-def _standing(problem: Problem) -> np.ndarray:
+def _standing(scenario: Scenario, problem: Problem) -> np.ndarray:
     """The default pose, at the height at which the ground bears its weight."""
     model, mesh = problem.model, problem.mesh
-    guess = generic_guess(problem.scenario, model)
+    guess = generic_guess(scenario, model)
     pose = guess.filter(regex=f"^(activation|stretch|{SPEED}|{HALF_CYCLE})").assign(
         **{f"position/{c.name}": c.default for c in model.coordinates},
         **{f"force/grf_y_{side}": 0.5 for side in SIDES},
@@ -157,7 +159,9 @@ def against_finite_differences() -> list[Result]:
     """The constraints' Jacobian. Effort has no dense row, which would defeat the colouring."""
     scenario = mocos_task()
     problem = problem_of(scenario)
-    program = exact_program(problem, problem.variables(generic_guess(scenario, problem.model)))
+    program = problem.program(
+        problem.variables(generic_guess(scenario, problem.model)), exact_weights(scenario)
+    )
     pattern, x = program.jacobian_pattern.tocoo(), program.start
     sparsity = ca.Sparsity.triplet(*pattern.shape, pattern.row.tolist(), pattern.col.tolist())
     columns, colours = sparsity.uni_coloring().get_triplet()

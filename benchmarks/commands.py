@@ -13,7 +13,7 @@ from statistics import median
 import pandas as pd
 from common import Result
 
-from gaitprior.ocp.compiler import compiler
+from gaitprior.nlp.compiler import compiler
 
 ROOT = Path(__file__).parents[1]
 REPEATS = 3
@@ -22,7 +22,7 @@ REPEATS = 3
 _START_UP = """
 import runpy, sys
 from gaitprior import assets
-from gaitprior.ocp import ipopt
+from gaitprior.nlp import ipopt
 ipopt.minimise = lambda *_: sys.exit()
 sys.argv[1:] = "solve", str(assets.MODEL), str(assets.PRIOR), '{"start": "generic"}', "unused"
 runpy.run_module("gaitprior.study")

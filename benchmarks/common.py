@@ -10,7 +10,8 @@ from gaitprior import assets
 from gaitprior.body.model import Model
 from gaitprior.ocp.problem import Problem
 from gaitprior.ocp.solution import Solution
-from gaitprior.ocp.solver import solve
+from gaitprior.prediction.problem import gait_problem
+from gaitprior.prediction.solver import solve
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
 
@@ -48,7 +49,8 @@ def shipped() -> tuple[Model, Prior]:
 
 
 def problem_of(scenario: Scenario) -> Problem:
-    return Problem(scenario, *shipped())
+    model, prior = shipped()
+    return gait_problem(scenario, scenario.edited(model), prior)
 
 
 def timed(function: Callable[[], T]) -> tuple[T, float]:

@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gaitprior.data.channels import ANGLES, FORCES, PELVIS_ANGLES
+from gaitprior.base.channels import ANGLES, FORCES, PELVIS_ANGLES
+from gaitprior.base.storage import write_table
 from gaitprior.data.corpus import RATE_HZ
-from gaitprior.storage import write_table
 
 # The default corpus, ten times that, and about the paper's 58 hours.
 FRAMES = (46_000, 460_000, 20_000_000)

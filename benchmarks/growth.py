@@ -12,9 +12,10 @@ import pandas as pd
 from common import Result, problem_of
 
 from gaitprior import assets
-from gaitprior.ocp import ipopt
+from gaitprior.nlp import ipopt
 from gaitprior.ocp.solution import Solution
-from gaitprior.ocp.solver import exact_program, ipopt_options
+from gaitprior.ocp.stages import limits_of
+from gaitprior.prediction.solver import exact_weights
 from gaitprior.scenario import Scenario
 
 NODES = (25, 50, 100, 250)
@@ -27,11 +28,11 @@ def run(nodes: int) -> dict[str, float]:
     start = Solution.load(assets.nearest_gait("walk", 1.3)).nodes
     imports_mb = _peak_memory_mb()
     problem = problem_of(scenario)
-    program = exact_program(problem, problem.variables(start))
+    program = problem.program(problem.variables(start), exact_weights(scenario))
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "ipopt.log")
         timing = {"output_file": str(log), "file_print_level": 3, "print_timing_statistics": "yes"}
-        solved = ipopt.minimise(program, ipopt_options(scenario.solver) | timing)
+        solved = ipopt.minimise(program, limits_of(scenario.solver), **timing)
         [linear_s] = re.findall(r"StdAugSystemSolverMultiSolve.*wall: *([\d.]+)", log.read_text())
     seconds = {
         "iteration_s": solved.seconds,

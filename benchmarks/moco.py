@@ -26,9 +26,9 @@ from typing import Any, NamedTuple
 import psutil  # type: ignore[import-untyped]
 from moco_task import Task
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import require_file, write_json, write_text
 from gaitprior.body.model import Model
-from gaitprior.errors import InputError
-from gaitprior.storage import require_file, write_json, write_text
 
 _ITERATION = re.compile(r"\s*(\d+)r?\s*(-?\d\.\d+e[-+]\d+) (\S+) (\S+) +-?\d+\.\d ")
 _SIZES = {

@@ -7,10 +7,10 @@ import opensim
 from moco_sparsity import add_pacer, tilt_axes
 from moco_task import Task
 
+from gaitprior.base.errors import InputError
 from gaitprior.body.model import Coordinate, Model, Muscle
 from gaitprior.body.osim.posing import read_osim
 from gaitprior.body.polynomial import exponents
-from gaitprior.errors import InputError
 
 _PATH_TOLERANCE_M = 5e-3  # at one pose; enough to tell another model, or misordered terms
 

@@ -10,9 +10,9 @@ from moco_model import build_model
 from moco_sparsity import PACER
 from moco_task import Task
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import write_text
 from gaitprior.body.model import Model, opposite
-from gaitprior.errors import InputError
-from gaitprior.storage import write_text
 
 # Bounds that walking stays well inside.
 _MAX_SPIN_RADPS = 12.0

@@ -21,11 +21,11 @@ import pandas as pd
 import suite
 from common import Result, problem_of
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import copy_file, write_json, write_table
 from gaitprior.data.download import fetch
 from gaitprior.data.sources import load_sources
-from gaitprior.errors import InputError
 from gaitprior.scenario import Scenario
-from gaitprior.storage import copy_file, write_json, write_table
 
 ROOT = Path(__file__).parents[1]
 PUBLISHED = ROOT / "results" / "published"

@@ -13,8 +13,9 @@ from hypothesis import settings
 import gaitprior
 from gaitprior import assets
 from gaitprior.cli.main import main
+from gaitprior.nlp import kernels
 from gaitprior.ocp.outputs import outputs
-from gaitprior.ocp.problem import Problem
+from gaitprior.prediction.problem import gait_problem
 from gaitprior.prior.density import Prior
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -49,11 +50,11 @@ def reevaluated():
     """A stored gait's motion, with the energy that the present equations give it."""
 
     def evaluate(gait):
-        problem = Problem(gait.scenario, gait.model, Prior.load(assets.PRIOR))
+        problem = gait_problem(gait.scenario, gait.body, Prior.load(assets.PRIOR))
         half = gait.nodes[list(problem.mesh.index)][: problem.mesh.nodes]
         variables = problem.with_true_rate(problem.mesh.pack(dict(half.items())))
         record = gait.record.model_copy(update={"costs": problem.costs(variables)})
-        nodes = problem.cycle(variables).join(outputs(problem, variables))
+        nodes = problem.mesh.motion(variables).join(outputs(gait.body, problem.mesh, variables))
         return replace(gait, record=record, nodes=nodes)
 
     return evaluate
@@ -151,3 +152,47 @@ def command(tmp_path, monkeypatch, capsys, usual_interrupts):
         return stopped.value.code or 0, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def shipped_prior():
+    return Prior.load(assets.PRIOR)
+
+
+@pytest.fixture(scope="session")
+def problem_of(shipped_walk, shipped_prior):
+    """A scenario's problem, on the shipped body unless another model is given."""
+
+    def build(scenario, model=shipped_walk.model):
+        return gait_problem(scenario, scenario.edited(model), shipped_prior)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def problem(problem_of):
+    """The whole body, on a small mesh."""
+    return problem_of(gaitprior.Scenario().replace(speed="free", solver={"nodes": 11}))
+
+
+@pytest.fixture(scope="session")
+def point(problem, shipped_walk):
+    """Variables near a real walk, but far enough from it to break every equation."""
+    noise = np.random.default_rng(0).uniform(0, 0.005, len(problem.mesh))
+    return problem.variables(shipped_walk.nodes) + noise
+
+
+@pytest.fixture
+def functions_of(monkeypatch):
+    """The functions that building something would derive and compile."""
+    derivatives = kernels.derivatives
+
+    def listed(build):
+        found = []
+        monkeypatch.setattr(
+            kernels, "derivatives", lambda f: found.append(f.serialize()) or derivatives(f)
+        )
+        build()
+        return found
+
+    return listed

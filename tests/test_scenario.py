@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gaitprior import InputError, Scenario
-from gaitprior.ocp.costs import TERMS
+from gaitprior.prediction.problem import TERMS
 from gaitprior.scenario import OBJECTIVES, SPEED_RANGE_MPS, Weights
 
 DEFAULTS = Scenario().model_dump()

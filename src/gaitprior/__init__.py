@@ -10,34 +10,34 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gaitprior.analysis.cycle import gait_cycle as gait_cycle
     from gaitprior.analysis.summary import summarise as summarise
+    from gaitprior.api.compare import compare as compare
+    from gaitprior.api.export import export as export
+    from gaitprior.api.reconstruct import reconstruct as reconstruct
+    from gaitprior.api.scale_model import scale_model as scale_model
+    from gaitprior.api.simulate import simulate as simulate
+    from gaitprior.api.train import train as train
+    from gaitprior.base.errors import InputError as InputError
     from gaitprior.body.osim import import_model as import_model
-    from gaitprior.comparison import compare as compare
-    from gaitprior.errors import InputError as InputError
     from gaitprior.formats.read import inspect as inspect
+    from gaitprior.ocp.solution import Reconstruction as Reconstruction
     from gaitprior.ocp.solution import Solution as Solution
-    from gaitprior.reconstruction import reconstruct as reconstruct
-    from gaitprior.recordings import train as train
-    from gaitprior.resizing import scale_model as scale_model
-    from gaitprior.results import export as export
     from gaitprior.scenario import Scenario as Scenario
-    from gaitprior.simulation import simulate as simulate
-    from gaitprior.tracking.result import Reconstruction as Reconstruction
 
 _MODULES = {
-    "InputError": "errors",
-    "Reconstruction": "tracking.result",
+    "InputError": "base.errors",
+    "Reconstruction": "ocp.solution",
     "Scenario": "scenario",
     "Solution": "ocp.solution",
-    "compare": "comparison",
-    "export": "results",
+    "compare": "api.compare",
+    "export": "api.export",
     "gait_cycle": "analysis.cycle",
     "import_model": "body.osim",
     "inspect": "formats.read",
-    "reconstruct": "reconstruction",
-    "scale_model": "resizing",
-    "simulate": "simulation",
+    "reconstruct": "api.reconstruct",
+    "scale_model": "api.scale_model",
+    "simulate": "api.simulate",
     "summarise": "analysis.summary",
-    "train": "recordings",
+    "train": "api.train",
 }
 __all__ = list(_MODULES)
 

@@ -4,26 +4,27 @@ import math
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Protocol, Self, runtime_checkable
 
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
     Field,
+    InstanceOf,
     NonNegativeFloat,
     field_serializer,
     field_validator,
     model_validator,
 )
 
-from gaitprior.edits import Exoskeleton, Load, MuscleChange, Shoe, Spring, side_of
-from gaitprior.settings import S, Settings, read_yaml, validate
+from gaitprior.base.settings import MAY_BE_EMPTY, S, Settings, WithDicts, read_yaml, validate
+from gaitprior.body.edited import EditedBody
+from gaitprior.body.edits import Body, Contact, side_of
+from gaitprior.body.model import Model
 
 MAX_NODES = 500
 SPEED_RANGE_MPS = (0.3, 7.0)
 FREE_SPEED_RANGE_MPS = (0.2, 1.8)
-# A YAML section whose lines are all commented out reads as None.
-_MAY_BE_EMPTY = BeforeValidator(lambda given: {} if given is None else given)
+AN_OBJECT = Path("<an object given in Python>")  # what a file says of such a `model` or `start`
 
 EnergyModel = Literal["bhargava", "bhargava_swapped", "umberger", "houdijk", "lichtwark"]
 OBJECTIVES = {
@@ -61,44 +62,6 @@ class OwnCost(Settings):
         return None
 
 
-class _WithDicts(Settings):
-    def __hash__(self) -> int:  # pydantic's own would fail on a dict
-        return hash(tuple(frozenset(v.items()) if isinstance(v, dict) else v for _, v in self))
-
-
-class Body(_WithDicts):
-    strength: float = Field(2.0, gt=0, le=10)  # times each muscle's maximal force in the model
-    muscle_mass: float = Field(2.0, gt=0, le=10)  # the same for its mass, which sets only its heat
-    max_activation: float = Field(1.0, ge=0.1, le=5)
-    tendon_strain: float = Field(0.15, ge=0.01, le=0.2)  # at the maximal force, `strength` included
-    # The prior does not see these two joints. Left loose, they drift to their end stops.
-    subtalar_stiffness_nm_per_rad: float = Field(25.0, ge=0, le=1000)
-    toe_stiffness_nm_per_rad: float = Field(20.0, ge=0, le=1000)
-    muscles: Annotated[dict[str, MuscleChange], _MAY_BE_EMPTY] = Field({})  # by muscle or group
-    loads: Annotated[dict[str, Load], _MAY_BE_EMPTY] = Field({})  # by segment
-    springs: Annotated[dict[str, Spring], _MAY_BE_EMPTY] = Field({})  # by coordinate
-    exoskeletons: Annotated[dict[str, Exoskeleton], _MAY_BE_EMPTY] = Field({})
-
-
-class Shoes(Settings):
-    both: Shoe = Shoe()
-    right: Shoe | None = None
-    left: Shoe | None = None
-
-    def worn(self, side: str) -> list[Shoe]:
-        return [self.both, (self.right if side == "r" else self.left) or Shoe()]
-
-
-class Contact(Settings):
-    stiffness_n_per_m15: float = Field(150_000.0, ge=1e3, le=1e8)
-    damping_s_per_m: float = Field(1.5, ge=0, le=20)
-    smoothing_m: float = Field(0.005, ge=1e-5, le=0.05)
-    slip_transition_mps: float = Field(0.5, ge=0.01, le=5)
-    toe_reach: float = Field(0.85, ge=0, le=2)  # times the toe spheres' distance from their joint
-    heel_drop_m: float = Field(0.008, ge=-0.05, le=0.05)  # how much thicker the sole is at the heel
-    shoes: Shoes = Shoes()
-
-
 class Solver(Settings):
     nodes: int | None = Field(None, ge=10, le=MAX_NODES)  # None leaves it to `Scenario.nodes`
     tolerance: float = Field(1e-2, gt=0, le=1)
@@ -108,21 +71,31 @@ class Solver(Settings):
     full_cycle: bool = False  # even if nothing tells the sides apart
 
 
-class Scenario(_WithDicts):
+@runtime_checkable
+class Solved(Protocol):
+    """A `Solution`, whose own module needs this one."""
+
+    nodes: Any
+    record: Any
+
+
+class Scenario(WithDicts):
+    """A question: the task, the body and the objective. docs/scenarios.md explains each key."""
+
     speed: float | Literal["free"] = 1.3
     slope_percent: float = Field(0.0, ge=-40, le=40)  # rise over run; uphill is positive
     gait: Literal["auto", "walk", "run"] = "auto"  # of the start; it does not bind the solution
     objective: Literal["energy", "effort"] = "energy"
     energy_model: EnergyModel = "bhargava"
     weights: Weights = Weights()
-    costs: Annotated[dict[str, OwnCost], _MAY_BE_EMPTY] = Field({})
-    model: Path | None = None  # None is the shipped one
+    costs: Annotated[dict[str, OwnCost], MAY_BE_EMPTY] = Field({})
+    model: InstanceOf[Model] | Path | None = None  # None is the shipped one
     prior: Path | None = None
     body: Body = Body()
     contact: Contact = Contact()
-    start: Annotated[Literal["shipped", "generic"] | Path, Field(union_mode="left_to_right")] = (
-        "shipped"
-    )
+    start: Annotated[
+        Literal["shipped", "generic"] | Path | InstanceOf[Solved], Field(union_mode="left_to_right")
+    ] = "shipped"
     seed: int = Field(0, ge=0)
     solver: Solver = Solver()
 
@@ -148,9 +121,22 @@ class Scenario(_WithDicts):
     @field_validator("start", mode="before")
     @classmethod
     def _check_start(cls, given: Any) -> Any:
+        if isinstance(given, Solved):
+            return given
         if not isinstance(given, str | Path):
             raise ValueError(f"expected 'shipped', 'generic' or a file's path, not {given!r:.60}")
         return str(given).lower() if str(given).lower() in ("shipped", "generic") else given
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _check_model(cls, given: Any) -> Any:
+        if not isinstance(given, Model | str | Path | None):
+            raise ValueError(f"expected a model or its file's path, not {given!r:.60}")
+        return given
+
+    @field_serializer("model", "start")
+    def _store_no_object(self, given: Any) -> Any:
+        return AN_OBJECT if isinstance(given, Model | Solved) else given
 
     @field_validator("costs", mode="before")
     @classmethod
@@ -208,12 +194,16 @@ class Scenario(_WithDicts):
     def files(self) -> tuple[Path, ...]:
         """The files and folders that it names."""
         named = self.model, self.prior, self.start, *(cost.file for cost in self.costs.values())
-        return tuple(path for path in named if isinstance(path, Path))
+        return tuple(path for path in named if isinstance(path, Path) and path != AN_OBJECT)
 
     def without_code(self) -> Self:
         """A copy whose own cost terms have a name and a weight, and nothing to run."""
         costs = {name: OwnCost(weight=cost.weight) for name, cost in self.costs.items()}
         return self.model_copy(update={"costs": costs})
+
+    def edited(self, model: Model) -> EditedBody:
+        """The body that this scenario makes of `model`."""
+        return EditedBody.of(model, self.body, self.contact, self.slope_rad, self.energy_model)
 
     def with_weights(self, weights: Mapping[str, float]) -> Self:
         """A copy that states these weights, of built-in terms and the user's alike."""
@@ -232,7 +222,8 @@ class Scenario(_WithDicts):
 
     def replace(self, **changes: Any) -> Self:
         """A validated copy. A dict changes only the keys that it names, at any depth."""
-        return validate(type(self), merge(self.model_dump(), changes), source="")
+        settings = self.model_dump() | {"model": self.model, "start": self.start}
+        return validate(type(self), merge(settings, changes), source="")
 
 
 # Every stored format holds its scenario as this, so that no result can name code to run.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gaitprior.analysis.cycle import gait_cycle, ground_loads, measured_cycle, of_kind, sampled
-from gaitprior.data.channels import FORCES
+from gaitprior.base.channels import FORCES
 from gaitprior.data.cycles import STRIKE_BW
 
 

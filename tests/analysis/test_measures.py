@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaitprior.analysis.measures import score
-from gaitprior.data.channels import SCORED_CHANNELS, SCORED_FORCES
+from gaitprior.base.channels import SCORED_CHANNELS, SCORED_FORCES
+from gaitprior.base.errors import InputError
 from gaitprior.data.references import Stride, pool
-from gaitprior.errors import InputError
 
 PHASE = 2 * np.pi * np.arange(100) / 100
 AMPLITUDES = dict(zip(SCORED_CHANNELS, (20, 30, 10, 0.2, 1.0), strict=True))

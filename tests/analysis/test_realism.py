@@ -8,10 +8,10 @@ from gaitprior.analysis.cycle import measured_cycle
 from gaitprior.analysis.realism import COLUMNS, realism_table
 from gaitprior.analysis.summary import summarise
 from gaitprior.analysis.trends import measured_at
-from gaitprior.data.channels import SCORED_ANGLES
+from gaitprior.base.channels import SCORED_ANGLES
+from gaitprior.base.errors import InputError
 from gaitprior.data.references import Stride, pool
 from gaitprior.data.trends import trend
-from gaitprior.errors import InputError
 
 TRENDS = pd.concat(
     [

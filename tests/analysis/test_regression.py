@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from gaitprior.analysis.regression import regress
-from gaitprior.data.channels import SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_CHANNELS
+from gaitprior.base.errors import InputError
 from gaitprior.data.references import Stride
-from gaitprior.errors import InputError
 
 WAVE = pd.DataFrame({name: np.sin(2 * np.pi * np.arange(100) / 100) for name in SCORED_CHANNELS})
 

@@ -7,9 +7,9 @@ from scipy.spatial.transform import Rotation
 
 from gaitprior.analysis.cycle import measured_cycle, pelvis_angles
 from gaitprior.analysis.size import cadence_error_percent, leg_length_m, reference_for
-from gaitprior.data.channels import PELVIS_ANGLES
+from gaitprior.base.channels import PELVIS_ANGLES
+from gaitprior.base.storage import load_arrays, save_arrays
 from gaitprior.data.references import Stride, load_references, pool, save_references
-from gaitprior.storage import load_arrays, save_arrays
 
 
 def band(speed_mps, stride_s, length_m):

@@ -5,7 +5,7 @@ import pytest
 from gaitprior.analysis import claims as all_claims
 from gaitprior.analysis.measures import SCORED_SPEEDS_MPS
 from gaitprior.analysis.targets import targets_table
-from gaitprior.data.channels import SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_CHANNELS
 
 R = ["r_min", *(f"r_{channel}" for channel in SCORED_CHANNELS)]
 ERRORS = {"shape_error_deg": 2.0, "force_error_bw": 0.04, "w2_angle_deg": 6.0, "w2_force_bw": 0.1}

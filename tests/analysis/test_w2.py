@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from gaitprior.analysis.measures import ensemble, score, score_angles, w2
-from gaitprior.data.channels import SCORED_ANGLES, SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_ANGLES, SCORED_CHANNELS
 from gaitprior.data.references import Stride, pool
 
 PHASE = 2 * np.pi * np.arange(100) / 100

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from gaitprior.base.errors import InputError
 from gaitprior.body.model import Model
-from gaitprior.errors import InputError
 
 
 def refusal(path):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gaitprior.base.errors import InputError
 from gaitprior.data.addbiomechanics import b3d_outcomes
 from gaitprior.data.settings import CorpusSettings
-from gaitprior.errors import InputError
 from gaitprior.formats.b3d import B3dFile, read_b3d
 
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from gaitprior.base.errors import InputError
 from gaitprior.data.corpus import SIGNAL_COLUMNS, Corpus, mirror
 from gaitprior.data.trials import read_trials
-from gaitprior.errors import InputError
 
 
 def test_signals_come_out_in_radians_and_body_weights(lab):

@@ -13,10 +13,10 @@ import pytest
 
 pytest.importorskip("pooch")
 
+from gaitprior.base.errors import InputError
 from gaitprior.data import download
 from gaitprior.data.download import fetch, fetch_all, is_available
 from gaitprior.data.sources import SourceFile, load_sources
-from gaitprior.errors import InputError
 
 CONTENT = random.Random(0).randbytes(200_000)
 WRONG = CONTENT[::-1]

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from gaitprior.base.errors import InputError
 from gaitprior.data.lab_sheet import sheet_outcomes
 from gaitprior.data.settings import CorpusSettings
-from gaitprior.errors import InputError
 
 
 @pytest.fixture

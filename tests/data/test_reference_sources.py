@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from gaitprior.analysis.measures import score
+from gaitprior.base.channels import SCORED_CHANNELS
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import validate
 from gaitprior.data import bovi2011, fukuchi2017
-from gaitprior.data.channels import SCORED_CHANNELS
 from gaitprior.data.references import reference_at
 from gaitprior.data.settings import RUNNERS, CorpusSettings, ReferenceSettings
 from gaitprior.data.trials import read_trials
 from gaitprior.data.walkers import walker_references
-from gaitprior.errors import InputError
-from gaitprior.settings import validate
 
 
 def walkers(lab, **settings):

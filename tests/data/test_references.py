@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gaitprior.data.channels import SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_CHANNELS
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import save_arrays
 from gaitprior.data.references import Stride, load_references, pool, reference_at, save_references
-from gaitprior.errors import InputError
-from gaitprior.storage import save_arrays
 
 
 def stride(person, level, speed_mps=1.0, duration_s=1.0):

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from gaitprior.base.errors import InputError
 from gaitprior.data.sources import load_sources
-from gaitprior.errors import InputError
 
 CONFIG = Path(__file__).parents[2] / "config"
 YAML = "lab:\n  role: training\n  content: a walk\n  credit: A. Walker\n  licence: MIT\n"

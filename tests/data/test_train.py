@@ -8,12 +8,13 @@ import pandas as pd
 import pytest
 import typer
 
-from gaitprior import assets, recordings
+from gaitprior import assets
+from gaitprior.api import train as recordings
+from gaitprior.api.train import train
+from gaitprior.base.errors import InputError
 from gaitprior.cli.train import train as command
-from gaitprior.errors import InputError
-from gaitprior.ocp.problem import Problem
+from gaitprior.prediction.problem import gait_problem
 from gaitprior.prior.density import Prior
-from gaitprior.recordings import train
 
 BRIEF = {"epochs": 1, "steps_per_epoch": 30}
 
@@ -58,7 +59,7 @@ def test_fine_tuning_fits_a_held_out_person_better(tuned):
 def test_a_solve_takes_the_tuned_prior_which_kept_the_arms(tuned, shipped_walk):
     prior = Prior.load(tuned / "prior.safetensors")
     assert "arm_flex_r" in prior.channels and "lumbar_bending" not in prior.channels
-    problem = Problem(shipped_walk.scenario, shipped_walk.model, prior)
+    problem = gait_problem(shipped_walk.scenario, shipped_walk.body, prior)
     nodes = shipped_walk.nodes
     raised = nodes.assign(**(nodes.filter(like="position/arm_flex") + 1))
     usual, odd = (problem.costs(problem.variables(each))["prior"] for each in (nodes, raised))
@@ -125,5 +126,5 @@ def test_torch_is_asked_for_by_name(folder, tmp_path, monkeypatch):
 
 
 def test_the_message_needs_no_torch():
-    code = "import sys, gaitprior.recordings; sys.exit('torch' in sys.modules)"
+    code = "import sys, gaitprior.api.train; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from gaitprior.analysis.trends import measured_at
+from gaitprior.base.errors import InputError
 from gaitprior.data import black2018, fukuchi2017, fukuchi2018, lankford2020, predsim
 from gaitprior.data.references import LEG_SHARE_OF_STATURE
 from gaitprior.data.sheets import read_sheet
-from gaitprior.errors import InputError
 
 
 def write(folder, source, columns):

@@ -1,8 +1,8 @@
 import pytest
 
+from gaitprior.base.errors import InputError
 from gaitprior.data.settings import CorpusSettings
 from gaitprior.data.trials import Entry, read_rows, read_trials
-from gaitprior.errors import InputError
 
 HEADER = "dataset,person,gait,speed_mps,mass_from_grf_kg,angle_file,knee_flexion_sign,valid_s,mask"
 ROW = "lab,lab/zoë,walk,1.2,70,lab/a.mot,-1,0:2.5,pro_sup_r pro_sup_l"

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
 from gaitprior.formats.c3d import read_c3d, read_force_plates
 
 FRAMES, SAMPLES_PER_FRAME = 20, 5

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import read_text
 from gaitprior.formats.mot import read_mot, write_mot
 from gaitprior.formats.read import inspect
-from gaitprior.storage import read_text
 
 SAMPLES = {
     ".mot": "walk\nnRows=3\ninDegrees=yes\nendheader\n"

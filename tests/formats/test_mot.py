@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
 from gaitprior.formats.columns import describe
 from gaitprior.formats.mot import read_mot, write_mot
 from gaitprior.formats.read import read_angles

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from gaitprior.base.errors import InputError
 from gaitprior.data.sources import load_sources
-from gaitprior.errors import InputError
 from gaitprior.formats.read import READERS, inspect, read_table
 from gaitprior.formats.table import MAX_FILE_BYTES
 

@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
 from gaitprior.formats.trc import read_trc
 
 TIME_S = np.arange(5) / 100

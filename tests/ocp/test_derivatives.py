@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from gaitprior.ocp import costs
+from gaitprior.nlp.program import Elastic
 from gaitprior.ocp.node import HALF_CYCLE, METABOLIC_RATE
-from gaitprior.ocp.program import Elastic, Exact
+from gaitprior.prediction.problem import TERMS
 
-WEIGHTS = {name: 1.0 + i for i, name in enumerate(("prior", *costs.TERMS))}
+WEIGHTS = {name: 1.0 + i for i, name in enumerate(("prior", *TERMS))}
 ROW_KINDS = ["balance", "contact", "tendon", "excitation", METABOLIC_RATE]
 
 
@@ -36,7 +36,7 @@ def test_the_hessian_of_each_kind_of_row(problem, point, assert_derivative, kind
 @pytest.mark.parametrize("elastic", [False, True], ids=["exact", "elastic"])
 @pytest.mark.parametrize("weights", [WEIGHTS, WEIGHTS | {"energy": 0}], ids=["energy", "none"])
 def test_a_programs_first_derivatives(problem, point, assert_derivative, weights, elastic):
-    program = Exact(problem, point, weights)
+    program = problem.program(point, weights)
     program = Elastic(program, penalty=0.01) if elastic else program
     x = program.start
     assert_derivative(program.objective, program.gradient(x), x)
@@ -44,7 +44,7 @@ def test_a_programs_first_derivatives(problem, point, assert_derivative, weights
 
 
 def test_the_exact_programs_hessian_is_that_of_its_lagrangian(problem, point, assert_derivative):
-    program = Exact(problem, point, WEIGHTS)
+    program = problem.program(point, WEIGHTS)
     multipliers = np.random.default_rng(3).normal(size=program.constraint_bounds.shape[1])
 
     def gradient(x):
@@ -56,7 +56,7 @@ def test_the_exact_programs_hessian_is_that_of_its_lagrangian(problem, point, as
 
 
 def test_the_elastic_programs_hessian_is_that_of_its_objective(problem, point, assert_derivative):
-    program = Elastic(Exact(problem, point, WEIGHTS | {"prior": 0}), penalty=30)
+    program = Elastic(problem.program(point, WEIGHTS | {"prior": 0}), penalty=30)
     x, multipliers = program.start, np.ones(program.constraint_bounds.shape[1])
     hessian = filled(program.hessian_pattern, program.hessian(x, 0.7, multipliers))
     assert_derivative(lambda x: 0.7 * program.gradient(x), symmetric(hessian), x)
@@ -74,7 +74,7 @@ def test_the_convex_hessian_drops_the_priors_negative_curvature(problem, point):
 
 
 def test_an_elastic_program_starts_on_its_equations(problem, point):
-    exact = Exact(problem, point, WEIGHTS)
+    exact = problem.program(point, WEIGHTS)
     elastic, equations = Elastic(exact, penalty=1), np.equal(*exact.constraint_bounds)
     assert abs(exact.constraints(point)[equations]).max() > 0.1
     np.testing.assert_allclose(elastic.constraints(elastic.start)[equations], 0, atol=1e-12)
@@ -82,8 +82,8 @@ def test_an_elastic_program_starts_on_its_equations(problem, point):
 
 def test_a_held_variable_stays_at_its_start(problem, point):
     place = problem.mesh.index[HALF_CYCLE][0]
-    lower, upper = Exact(problem, point, WEIGHTS).bounds[:, place]
+    lower, upper = problem.program(point, WEIGHTS).bounds[:, place]
     assert lower < point[place] < upper
     assert (
-        Exact(problem, point, WEIGHTS, held=[HALF_CYCLE]).bounds[:, place] == point[place]
+        problem.program(point, WEIGHTS, held=[HALF_CYCLE]).bounds[:, place] == point[place]
     ).all()

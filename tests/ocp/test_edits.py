@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 import scipy.sparse as sp
 
-from gaitprior import InputError, Scenario, assets
-from gaitprior.ocp import dynamics
-from gaitprior.ocp.devices import exoskeleton_limits_nm
-from gaitprior.ocp.outputs import evaluated, output_traces
-from gaitprior.ocp.problem import Problem, mesh_of
-from gaitprior.prior.density import Prior
+from gaitprior import InputError, Scenario
+from gaitprior.body.edited import Unknown
+from gaitprior.body.scaling import scaled
+from gaitprior.nlp.mesh import Tap
+from gaitprior.ocp import dynamics, muscles
+from gaitprior.ocp.node import Node
+from gaitprior.ocp.outputs import outputs
+from gaitprior.prediction.problem import gait_mesh, gait_problem
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 COARSE = {"speed": 1.2, "solver": {"nodes": 10}}
@@ -33,12 +35,11 @@ def example(name):
 
 
 @pytest.fixture(scope="module")
-def posed(shipped_walk):
+def posed(shipped_walk, problem_of):
     """A scenario's problem, and the shipped walk as its variables."""
-    prior = Prior.load(assets.PRIOR)
 
     def pose(scenario, **changes):
-        problem = Problem(scenario.replace(**COARSE).replace(**changes), shipped_walk.model, prior)
+        problem = problem_of(scenario.replace(**COARSE).replace(**changes))
         return problem, problem.variables(shipped_walk.nodes)
 
     return pose
@@ -69,7 +70,7 @@ def everything(posed):
 def test_an_example_names_parts_of_the_model(path, shipped_walk):
     scenario = Scenario.load(path)
     assert scenario != Scenario()
-    assert len(dynamics.muscle_properties(shipped_walk.model, scenario.body)) == 92
+    assert len(scenario.edited(shipped_walk.model).muscles) == 92
     assert scenario.full_cycle == (path.stem in ("weak_calf", "drop_foot"))
 
 
@@ -85,10 +86,7 @@ def test_short_fibres_pull_harder_when_the_ankle_is_bent_most(change, usual):
 def test_a_stiff_tendon_stretches_less_for_the_same_force(usual):
     problem, variables = usual
     model, mesh, stiff = problem.model, problem.mesh, example("stiff_tendon")
-    before, after = (
-        evaluated(output_traces(model, mesh, own), mesh, mesh.whole_cycle(variables))
-        for own in (Scenario(), stiff)
-    )
+    before, after = (outputs(own.edited(model), mesh, variables) for own in (Scenario(), stiff))
     peak = before["muscle_force/soleus_r"].argmax()
     assert after["muscle_force/soleus_r"].equals(before["muscle_force/soleus_r"])
     assert after["fibre_length/soleus_r"][peak] > before["fibre_length/soleus_r"][peak] + 0.005
@@ -102,7 +100,7 @@ def test_a_load_acts_as_a_segment_of_that_mass(change, usual):
     pack |= {"mass_kg": 20, "mass_centre_m": np.add(torso.mass_centre_m, (-0.15, 0, 0)).tolist()}
     laden = model.model_copy(update={"segments": (*model.segments, torso.model_copy(update=pack))})
     bare, welded, carried = (
-        evaluated(output_traces(body, mesh, scenario)[:1], mesh, [variables]).filter(regex="^mom")
+        outputs(scenario.edited(body), mesh, variables)[: mesh.nodes].filter(regex="^mom")
         for body, scenario in [
             (model, Scenario()),
             (laden, Scenario()),
@@ -168,9 +166,7 @@ def test_springs_add_up_and_pull_towards_their_neutral_angle(posed, usual):
 
 def test_motors_on_one_joint_add_up(shipped_walk):
     more = {"exoskeletons": {"ankle_angle_l": {"min_nm": -10, "max_nm": 5}}}
-    found = exoskeleton_limits_nm(
-        shipped_walk.model, example("exoskeleton").replace(body=more).body
-    )
+    found = example("exoskeleton").replace(body=more).edited(shipped_walk.model).motors_nm
     assert {k: list(v) for k, v in found.items()} == {
         "ankle_angle_r": [-50, 0],
         "ankle_angle_l": [-60, 5],
@@ -179,9 +175,9 @@ def test_motors_on_one_joint_add_up(shipped_walk):
 
 def test_a_full_cycle_holds_the_equations_of_both_halves(posed, usual):
     problem, variables = usual
-    halves = pd.concat([rows(problem, part) for part in problem.mesh.whole_cycle(variables)])
+    halves = pd.concat([rows(problem, part) for part in problem.mesh.parts(variables)])
     full, _ = posed(Scenario(), solver={"full_cycle": True})
-    whole = rows(full, full.variables(problem.cycle(variables)))
+    whole = rows(full, full.variables(problem.mesh.table(variables)))
     np.testing.assert_allclose(whole, halves, atol=1e-6)
 
 
@@ -194,25 +190,71 @@ def test_the_derivatives_of_a_full_cycle_with_every_edit(everything, assert_deri
     assert_derivative(lambda y: multipliers @ assembly.jacobian(y), upper + sp.triu(upper, 1).T, x)
 
 
-def test_other_values_compile_nothing(everything):
-    def kernels(scenario):
-        model = everything[0].model
-        mesh = mesh_of(scenario, model)
-        traces = dynamics.skeleton_traces(model, mesh, scenario)
-        return [trace.function.serialize() for trace in traces]
-
-    edited = everything[0].scenario
+def test_other_values_compile_nothing(problem_of, functions_of):
+    edited = Scenario().replace(**COARSE).replace(**EVERYTHING)
     other = edited.replace(
-        slope_percent=0,
+        slope_percent=-3,
         contact={"shoes": None},
         body={
             "loads": {"torso": {"mass_kg": 1, "forward_m": 0.2, "up_m": 0}},
             "springs": {"ankle_angle_r": {"neutral_deg": 0}},
         },
     )
-    own, usual = kernels(edited), kernels(Scenario())
-    assert kernels(other) == own
-    assert own[: len(usual)] == usual
+    own = functions_of(lambda: problem_of(edited))
+    assert functions_of(lambda: problem_of(other)) == own
+    assert {*functions_of(lambda: problem_of(Scenario().replace(**COARSE)))} < {*own}
+
+
+def test_another_height_and_mass_compile_nothing(problem_of, functions_of, shipped_walk):
+    scenario = Scenario().replace(**COARSE).replace(**EVERYTHING)
+    child = scaled(shipped_walk.model, length=0.71, mass=0.37)
+    assert functions_of(lambda: problem_of(scenario, child)) == functions_of(
+        lambda: problem_of(scenario)
+    )
+
+
+def test_an_unknown_acts_as_the_constant_that_it_stands_for(
+    posed, shipped_prior, assert_derivative
+):
+    scenario = example("orthosis").replace(**COARSE)
+    edits = {
+        "muscles": {"soleus": {"strength": 0.6, "mass": 1}},
+        "springs": {"ankle_angle": {"neutral_deg": np.degrees(0.1)}},
+    }
+    fixed, variables = posed(scenario, body=edits, contact={"damping_s_per_m": 3})
+    body = scenario.edited(fixed.model).with_unknowns(
+        calf=Unknown(("soleus_r/max_force_n", "soleus_l/max_force_n")),
+        neutral=Unknown(("spring/0/neutral_rad", "spring/1/neutral_rad"), unit=0.5),
+        damping=Unknown(("ground_r/damping_s_per_m", "ground_l/damping_s_per_m")),
+    )
+    free = gait_problem(scenario, body, shipped_prior)
+    x = np.append(variables, [-0.4, 0.2, 1])
+    np.testing.assert_allclose(free.assembly.values(x), fixed.assembly.values(variables), atol=1e-9)
+    assert_derivative(free.assembly.values, free.assembly.jacobian(x), x)
+
+
+def test_every_parameter_can_be_an_unknown(everything):
+    problem, _ = everything
+    body = problem.body.with_unknowns(all=Unknown(tuple(problem.body.parameters), unit=1))
+    asked = set()
+
+    class Listening(Node):
+        def parameter(self, names):
+            asked.update([names] if isinstance(names, str) else names)
+            return super().parameter(names)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(muscles, "Node", Listening)
+        mesh = gait_mesh(Scenario().replace(**COARSE).replace(**EVERYTHING), body)
+        traces = [
+            *dynamics.skeleton_traces(Listening(body, mesh)),
+            *muscles.muscle_traces(body, mesh),
+        ]
+    assert asked == {name for name in body.parameters if "/location_m/" not in name}
+    signal = mesh.signal("unknown/all", Tap.VALUE)[0]
+    assert sum(signal not in trace.signals for trace in traces) == 1  # the exoskeleton has none
+    with pytest.raises(InputError, match="did you mean 'soleus_r/max_force_n'"):
+        body.with_unknowns(typo=Unknown(("soleus_r/max_force",)))
 
 
 @pytest.mark.parametrize(

@@ -4,15 +4,15 @@ import casadi as ca
 import pytest
 
 from gaitprior import InputError, Scenario
-from gaitprior.ocp.guess import generic_guess
 from gaitprior.ocp.node import Node
-from gaitprior.ocp.own_costs import own_trace
-from gaitprior.ocp.problem import Problem
+from gaitprior.ocp.terms.own import own_term
+from gaitprior.prediction.guess import generic_guess
+from gaitprior.prediction.problem import asymmetry
 from gaitprior.scenario import OwnCost
 
 
 def traced(problem, **cost):
-    return own_trace(Node(problem.model, problem.mesh), "mine", OwnCost(**cost))
+    return own_term(Node(problem.body, problem.mesh), "mine", OwnCost(**cost))
 
 
 @pytest.mark.parametrize(
@@ -64,24 +64,24 @@ def test_a_term_needs_a_name_of_its_own(key, message):
         Scenario().replace(costs={key: {}})
 
 
-def test_a_one_sided_term_is_noticed_even_where_the_start_is_constant(problem):
+def test_a_one_sided_term_is_noticed_even_where_the_start_is_constant(problem_of):
     def even(node):
         return node.activation("soleus_r") ** 2 + node.activation("soleus_l") ** 2
 
     def a_right_one(node):
         return node.activation("soleus_r") ** 2
 
-    scenario = problem.scenario.replace(costs={even: 1, a_right_one: 1})
-    own = Problem(scenario, problem.model, problem.prior)
-    variables = own.variables(generic_guess(scenario, problem.model))
-    assert own.asymmetry(variables) == "cost/a_right_one"
+    scenario = Scenario().replace(solver={"nodes": 10}, costs={even: 1, a_right_one: 1})
+    own = problem_of(scenario)
+    variables = own.variables(generic_guess(scenario, own.model))
+    assert asymmetry(own, variables) == "cost/a_right_one"
     assert own.costs(variables)["even"] == pytest.approx(2 * 0.1**2)
 
 
-def test_a_term_that_is_not_finite_is_refused(problem, shipped_walk):
+def test_a_term_that_is_not_finite_is_refused(problem_of, shipped_walk):
     def root(node):
         return ca.sqrt(-node.speed_mps)
 
-    own = Problem(problem.scenario.replace(costs={root: 1}), problem.model, problem.prior)
+    own = problem_of(Scenario().replace(solver={"nodes": 10}, costs={root: 1}))
     with pytest.raises(InputError, match=r"costs\.root: it is not finite"):
         own.variables(shipped_walk.nodes)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from gaitprior.base.channels import mirror_source
 from gaitprior.body.model import opposite
-from gaitprior.data.channels import mirror_source
 from gaitprior.ocp.diagnosis import diagnose
 from gaitprior.ocp.node import METABOLIC_RATE
 
@@ -35,7 +35,7 @@ def test_the_rows_do_not_depend_on_where_the_body_is_along_the_ground(problem, p
 
 def test_variables_survive_the_trip_through_a_whole_cycle(problem, shipped_walk):
     variables = problem.variables(shipped_walk.nodes)
-    cycle = problem.cycle(variables)
+    cycle = problem.mesh.table(variables)
     assert len(cycle) == 2 * problem.mesh.nodes
     np.testing.assert_allclose(problem.variables(cycle), variables, atol=1e-12)
 
@@ -48,13 +48,13 @@ def test_a_start_has_the_metabolic_rate_of_its_muscles(problem, shipped_walk):
 
 def test_the_diagnosis_names_what_was_broken(problem, shipped_walk):
     mesh, variables = problem.mesh, problem.variables(shipped_walk.nodes)
-    before = diagnose(problem, variables, problem.cycle(variables))
+    before = diagnose(problem.assembly, variables)
     limit_rad = problem.model.coordinate["pro_sup_r"].range[1]
     variables[mesh.index["force/grf_z_r"][3]] += 1000
     variables[mesh.index["position/pro_sup_r"][3]] = limit_rad
-    variables[mesh.index["activation/pect_r"]] = problem.scenario.body.max_activation
+    variables[mesh.index["activation/pect_r"]] = problem.body.max_activation
 
-    found = diagnose(problem, variables, problem.cycle(variables))
+    found = diagnose(problem.assembly, variables)
     assert next(iter(found.worst_constraints)) == "contact/grf_z_r"
     assert found.max_constraint_violation == pytest.approx(1000, abs=1)
     assert "position/pro_sup_r" not in before.active_bounds

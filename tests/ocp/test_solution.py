@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from gaitprior import InputError, Solution, assets
+from gaitprior.base.storage import load_arrays, save_arrays
 from gaitprior.ocp.solution import FILE_NAME, FORMAT_VERSION
-from gaitprior.storage import load_arrays, save_arrays
 
 
 @pytest.fixture

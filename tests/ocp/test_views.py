@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from gaitprior import Scenario
+from gaitprior.base.channels import ARM_ANGLES
 from gaitprior.body.anatomy import gait_obstacles
 from gaitprior.body.model import stem
-from gaitprior.data.channels import ARM_ANGLES
 from gaitprior.ocp.node import Node
-from gaitprior.ocp.problem import mesh_of
-from gaitprior.ocp.views import prior_kernel
+from gaitprior.ocp.terms.prior import likelihood
 from gaitprior.plots.body import flesh
+from gaitprior.prediction.problem import gait_mesh
 from gaitprior.prior.density import _Reconstruction
 
 
@@ -27,14 +27,15 @@ def armless(problem):
 
 def kernel_on(model, prior, gait):
     """The prior's kernel, and its inputs at the nodes of a gait."""
-    mesh = mesh_of(Scenario(), model)
+    body = Scenario().edited(model)
+    mesh = gait_mesh(Scenario(), body)
     variables = mesh.pack({n: gait.nodes[n].to_numpy()[: len(i)] for n, i in mesh.index.items()})
-    kernel = prior_kernel(Node(model, mesh), prior)
+    kernel = likelihood(Node(body, mesh), prior)[0]
     return kernel, (mesh.stencil @ variables)[kernel.signals]
 
 
-def test_missing_arms_are_blank_and_are_not_scored(problem, armless, shipped_walk):
-    prior = problem.prior
+def test_missing_arms_are_blank_and_are_not_scored(problem, shipped_prior, armless, shipped_walk):
+    prior = shipped_prior
     whole, x = kernel_on(problem.model, prior, shipped_walk)
     is_arm = np.array([name.startswith(ARM_ANGLES) for name in prior.channels])
     blanked = np.where(is_arm, prior.offset, whole._channels(x))
@@ -45,8 +46,8 @@ def test_missing_arms_are_blank_and_are_not_scored(problem, armless, shipped_wal
     np.testing.assert_allclose(kernel.value(x)[:, 0], expected, atol=1e-12)
 
 
-def test_the_derivatives_without_arms(problem, armless, shipped_walk, assert_derivative):
-    kernel, x = kernel_on(armless, problem.prior, shipped_walk)
+def test_the_derivatives_without_arms(shipped_prior, armless, shipped_walk, assert_derivative):
+    kernel, x = kernel_on(armless, shipped_prior, shipped_walk)
 
     def at_first_node(evaluate):
         return lambda first: evaluate(np.vstack([first, x[1:]]))[0]

@@ -7,9 +7,9 @@ import pytest
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from gaitprior.data.channels import SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_CHANNELS
+from gaitprior.base.errors import InputError
 from gaitprior.data.references import Stride, pool
-from gaitprior.errors import InputError
 from gaitprior.plots.curves import LABELS, Row, plot_curves
 from gaitprior.plots.style import save_figure, theme
 

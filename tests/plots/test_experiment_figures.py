@@ -6,14 +6,14 @@ import pytest
 
 from gaitprior import assets
 from gaitprior.analysis.prior_weight import effects_table
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import write_table
 from gaitprior.data.references import load_references
-from gaitprior.errors import InputError
 from gaitprior.plots import experiments
 from gaitprior.plots.dots import AT_BOUND, MEAN, PLYOMETRIC, REFINED
 from gaitprior.plots.forces import force_at_nodes
 from gaitprior.plots.outcomes import Outcomes
 from gaitprior.plots.prior_weight import plot_prior_weight
-from gaitprior.storage import write_table
 from gaitprior.study.experiment_rows import experiment_row
 from gaitprior.study.solves import Role
 from gaitprior.study.steps import plot_experiment

@@ -7,8 +7,8 @@ from PIL import Image
 
 from gaitprior.analysis.cycle import measured_cycle
 from gaitprior.analysis.kinetics import predicted_kinetics
+from gaitprior.base.errors import InputError
 from gaitprior.data.references import Stride, pool
-from gaitprior.errors import InputError
 from gaitprior.plots.curves import LABELS
 from gaitprior.plots.gaits import POSTURE_LABELS, plot_cycles, plot_kinetics
 from gaitprior.plots.selection import AtSpeed

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gaitprior.data.channels import ANGLES, ARM_ANGLES, RATES
+from gaitprior.base.channels import ANGLES, ARM_ANGLES, RATES
 from gaitprior.data.corpus import RATE_HZ, SIGNAL_COLUMNS, Corpus
 from gaitprior.prior.settings import PriorSettings
 from gaitprior.prior.training import train_prior

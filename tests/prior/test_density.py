@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import torch
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import load_arrays, save_arrays
 from gaitprior.prior.density import HESSIAN_BLOCK_ROWS, Prior, require_disjoint
 from gaitprior.prior.network import Autoencoder
-from gaitprior.storage import load_arrays, save_arrays
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gaitprior.data.channels import ARM_ANGLES, RATES
-from gaitprior.errors import InputError
+from gaitprior.base.channels import ARM_ANGLES, RATES
+from gaitprior.base.errors import InputError
 from gaitprior.prior.sampling import Batches, moments, split
 from gaitprior.prior.settings import Noise, PriorSettings
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
 from gaitprior.prior.network import Autoencoder
 from gaitprior.prior.settings import PriorSettings
 from gaitprior.prior.sizes import SIZES, compare_sizes

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from gaitprior.base.errors import InputError
 from gaitprior.data.build import Outcome
 from gaitprior.data.corpus import Corpus, mirror
 from gaitprior.data.store import LABELS, StoredCorpus, frames_path, store_corpus
-from gaitprior.errors import InputError
 from gaitprior.prior.network import Autoencoder
 from gaitprior.prior.people import choose_validation
 from gaitprior.prior.sampling import Batches, moments, split

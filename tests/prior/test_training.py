@@ -6,7 +6,7 @@ import pytest
 import torch
 from torch.distributions import Normal, kl_divergence
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
 from gaitprior.prior.network import Autoencoder
 from gaitprior.prior.sampling import Batch, split
 from gaitprior.prior.settings import Noise, PriorSettings

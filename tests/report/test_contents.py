@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
 from gaitprior.report.contents import contents
 from gaitprior.report.embedding import caption_html
 from gaitprior.study.config import Study

@@ -11,10 +11,10 @@ from PIL import Image
 
 from gaitprior import assets
 from gaitprior.analysis.claims import COLUMNS
+from gaitprior.base.storage import write_table
 from gaitprior.prior.density import Prior
 from gaitprior.report import page as report_page
 from gaitprior.report.convergence import Playlist, Solve
-from gaitprior.storage import write_table
 from gaitprior.study.config import load_study
 from gaitprior.study.steps.report_page import run
 

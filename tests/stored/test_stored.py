@@ -156,7 +156,7 @@ def test_solution_1_and_reconstruction_1(kind, name, figures, tmp_path):
         assert_holds(result.record.model_dump(mode="json"), meta["record"])
         assert not result.converged
         assert {key: summarise(result)[key] for key in figures} == pytest.approx(figures, rel=1e-5)
-        if kind is Reconstruction:
+        if name.startswith("reconstruction"):
             assert_same_settings(result.tracking, meta["tracking"])
             assert_holds(result.notes.model_dump(mode="json"), meta["notes"])
 

@@ -9,9 +9,9 @@ from gaitprior import Scenario, assets
 from gaitprior.analysis.cycle import ground_loads, of_kind, sampled, travel_m
 from gaitprior.body.model import Model
 from gaitprior.body.points import markers_m
+from gaitprior.ocp.tracked import Tracking
 from gaitprior.prior.density import Prior
 from gaitprior.tracking.measurements import Measurements
-from gaitprior.tracking.settings import Tracking
 from gaitprior.tracking.solver import track
 
 

@@ -76,7 +76,7 @@ def test_motion_loads_and_moments_are_the_true_ones_on_the_files_clock(result, f
 
 
 def test_it_is_stored_whole(result, folder):
-    loaded = gaitprior.Reconstruction.load(folder / "out")
+    loaded = gaitprior.Solution.load(folder / "out")
     pd.testing.assert_frame_equal(loaded.nodes, result.nodes)
     assert gaitprior.summarise(loaded) == gaitprior.summarise(result)
 
@@ -104,7 +104,7 @@ def test_the_command_lists_what_it_could_not_match(command, model, folder, tmp_p
     assert len(summary["marker_errors_mm"]) == 5
     assert (summary["belt_mps"], summary["cost_terms"]["prior"]["weight"]) == (1.2, 0)
     assert summary["floor_m"] == 0
-    assert gaitprior.Reconstruction.load("out").model.spheres != model.spheres
+    assert gaitprior.Solution.load("out").model.spheres != model.spheres
     assert command("view", "out", "--no-open")[0] == 0
 
 

@@ -5,9 +5,10 @@ import pytest
 from gaitprior import InputError, Scenario
 from gaitprior.analysis.inverse_dynamics import residuals
 from gaitprior.analysis.tracking import accuracy, doubts, forces_bw, tracking_summary
+from gaitprior.body.edits import Contact
 from gaitprior.body.points import default_pose, markers_m
 from gaitprior.data import nitschke2023
-from gaitprior.scenario import Contact
+from gaitprior.ocp.tracked import Weights
 from gaitprior.study.markers.settings import Case
 from gaitprior.study.markers.trials import reconstruct_trial
 from gaitprior.study.markers.virtual import noisy_markers_m, noisy_sensors
@@ -15,7 +16,6 @@ from gaitprior.tracking import ground
 from gaitprior.tracking.kinematics import inverse_kinematics
 from gaitprior.tracking.measurements import Measurements, interpolated
 from gaitprior.tracking.registration import registered
-from gaitprior.tracking.settings import Weights
 
 LEGS = ("RASI", "LASI", "SACR", "RKNE", "LKNE", "RANK", "LANK")
 

@@ -6,9 +6,9 @@ from gaitprior.analysis.claims.findings import NotRunError
 from gaitprior.analysis.claims.hypotheses import Experiments
 from gaitprior.analysis.claims.markers import CLAIMS
 from gaitprior.data.trials import read_trials
+from gaitprior.ocp.tracked import Weights
 from gaitprior.study.markers.settings import MarkerStudy
 from gaitprior.study.markers.weights import chosen_weights, tries, with_choice
-from gaitprior.tracking.settings import Weights
 
 
 def judged(claim, status="converged", **with_prior_mm):

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from gaitprior import assets
+from gaitprior.base.errors import InputError
 from gaitprior.data.corpus import RATE_HZ, SIGNAL_COLUMNS, Corpus
-from gaitprior.errors import InputError
 from gaitprior.ocp.node import SPEED
 from gaitprior.plots.ablation import PAPER_MINUTES, plot_data_amount, plot_withheld
 from gaitprior.prior.density import Prior

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from gaitprior import assets
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
 from gaitprior.ocp.solution import Solution
 from gaitprior.study.steps import assets as install
 from gaitprior.study.steps import pack_assets

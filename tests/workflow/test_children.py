@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from gaitprior.analysis.cycle import measured_cycle
-from gaitprior.data.channels import SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_CHANNELS
 from gaitprior.data.lab_sheet import Loaded
 from gaitprior.data.recording import Recording
 from gaitprior.data.trials import Trial

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
 from gaitprior.prior.settings import PriorSettings
 from gaitprior.scenario import Scenario
 from gaitprior.study.config import load_study

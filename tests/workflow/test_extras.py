@@ -1,8 +1,8 @@
 import pytest
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import validate
 from gaitprior.scenario import Scenario
-from gaitprior.settings import validate
 from gaitprior.study.extra_solves import ExtraSolves
 from gaitprior.study.extras import Extras
 

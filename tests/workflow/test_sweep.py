@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from gaitprior import assets
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import validate
 from gaitprior.ocp.node import SPEED
 from gaitprior.ocp.solution import Solution
 from gaitprior.scenario import Scenario
-from gaitprior.settings import validate
 from gaitprior.study.config import Study
 from gaitprior.study.solves import Solves
 from gaitprior.study.steps import solve, speeds, transition
@@ -133,7 +133,7 @@ def test_a_solve_starts_from_its_nearest_converged_ancestor_and_records_it(
     for name, solution in {"walk": walk, "run": run, "failed": failed_run}.items():
         solution.save(tmp_path / name)
     monkeypatch.setattr(
-        "gaitprior.simulation.solve",
+        "gaitprior.api.simulate.solve",
         lambda scenario, model, prior, start: replace(start or failed_run, scenario=scenario),
     )
     scenario, paths = Scenario(start="generic"), [tmp_path / name for name in ancestors]

@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 
 from gaitprior import assets as shipped
 from gaitprior.data.download import MIRROR_VARIABLE, is_available
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
 from gaitprior.study.config import load_study
 from gaitprior.study.files import MODEL_FILE, needed_files
 from gaitprior.study.fingerprint import fingerprint

@@ -5,13 +5,12 @@ import numpy as np
 import pandas as pd
 from scipy.interpolate import BSpline
 
+from gaitprior.base.channels import SIDES
 from gaitprior.body import skeleton
 from gaitprior.body.anatomy import measured_angles
 from gaitprior.body.model import Model
-from gaitprior.data.channels import SIDES
 from gaitprior.data.cycles import SAMPLES, cycle_start_s, resample_cycle
 from gaitprior.ocp.solution import Solution
-from gaitprior.tracking.result import Reconstruction
 
 
 def gait_cycle(solution: Solution) -> pd.DataFrame:
@@ -53,7 +52,7 @@ def sampled(solution: Solution) -> pd.DataFrame:
     """
     stride_s = solution.stride_s
     index = pd.Index(stride_s * np.arange(SAMPLES) / SAMPLES, name="time")
-    if isinstance(solution, Reconstruction):
+    if not solution.is_periodic:
         return resample_cycle(timed(solution), solution.cycle_span_s[0], stride_s).set_axis(index)
     time_s = np.linspace(0, stride_s, len(solution.nodes), endpoint=False)
     nodes = solution.nodes.set_axis(pd.Index(time_s))
@@ -65,7 +64,7 @@ def sampled(solution: Solution) -> pd.DataFrame:
     return samples
 
 
-def timed(result: Reconstruction) -> pd.DataFrame:
+def timed(result: Solution) -> pd.DataFrame:
     """Its nodes, indexed by the time since the first."""
     return result.nodes.set_axis(pd.Index(result.elapsed_s, name="time"))
 

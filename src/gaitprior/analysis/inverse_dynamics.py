@@ -3,10 +3,10 @@
 import casadi as ca
 import pandas as pd
 
+from gaitprior.base.channels import SIDES
 from gaitprior.body.model import Model
 from gaitprior.body.points import Replay
 from gaitprior.body.skeleton import Wrench
-from gaitprior.data.channels import SIDES
 
 
 def residuals(model: Model, positions: pd.DataFrame, loads: pd.DataFrame) -> pd.DataFrame:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from gaitprior.data.channels import SCORED_ANGLES, SCORED_CHANNELS, SCORED_FORCES
+from gaitprior.base.channels import SCORED_ANGLES, SCORED_CHANNELS, SCORED_FORCES
+from gaitprior.base.errors import InputError
 from gaitprior.data.cycles import SAMPLES
 from gaitprior.data.references import Gait, Reference
-from gaitprior.errors import InputError
 
 # The paper's, by the gait that people choose at them.
 SCORED_SPEEDS_MPS: dict[Gait, tuple[float, ...]] = {

@@ -3,10 +3,10 @@
 import numpy as np
 
 from gaitprior.analysis.cycle import measured_cycle, of_kind
+from gaitprior.base.channels import SIDES
 from gaitprior.body.anatomy import muscles_named
 from gaitprior.body.energy import cost_of_transport
 from gaitprior.body.points import joints_m
-from gaitprior.data.channels import SIDES
 from gaitprior.data.cycles import STRIKE_BW, cycle_start_s
 from gaitprior.ocp.outputs import muscle_rate_w
 from gaitprior.ocp.solution import Solution

@@ -18,7 +18,7 @@ from gaitprior.analysis.modes import chosen, is_emergent
 from gaitprior.analysis.size import reference_for
 from gaitprior.analysis.summary import score_solution, summarise
 from gaitprior.analysis.trends import comparable_cost, measured_at
-from gaitprior.data.channels import SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_CHANNELS
 from gaitprior.data.references import Gait, Reference, reference_at
 from gaitprior.ocp.solution import Solution
 from gaitprior.prior.density import require_disjoint

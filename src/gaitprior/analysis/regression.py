@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gaitprior.data.channels import SCORED_ANGLES, SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_ANGLES, SCORED_CHANNELS
+from gaitprior.base.errors import InputError
 from gaitprior.data.cycles import duty_factor
 from gaitprior.data.references import Gait, Reference, Stride
-from gaitprior.errors import InputError
 
 NAME = "regression"
 _IS_ANGLE = np.isin(SCORED_CHANNELS, SCORED_ANGLES)

@@ -13,7 +13,6 @@ from gaitprior.data.cycles import duty_factor
 from gaitprior.data.references import Gait, Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.prior.density import require_disjoint
-from gaitprior.tracking.result import Reconstruction
 
 
 def gait_of(solution: Solution) -> Gait:
@@ -28,7 +27,7 @@ def summarise(solution: Solution) -> dict[str, Any]:
     sides = {name: figures.get(side, figures["r"]) for side, name in SIDE_NAMES.items()}
     rate_w = of_kind(solution.nodes, "metabolic_rate").sum(axis=1).mean()
     weights = record.weights
-    if not isinstance(solution, Reconstruction):
+    if not solution.tracking:
         scenario = scenario.with_weights(weights).replace(solver={"nodes": record.stages[-1].nodes})
     summary = {
         "status": record.status,
@@ -56,7 +55,7 @@ def summarise(solution: Solution) -> dict[str, Any]:
         "scenario": scenario.without_code().model_dump(mode="json"),
         "versions": record.versions,
     }
-    return summary | tracking_summary(solution) if isinstance(solution, Reconstruction) else summary
+    return summary | tracking_summary(solution) if solution.tracking else summary
 
 
 def _duty_factor(solution: Solution) -> float:

@@ -7,10 +7,11 @@ import pandas as pd
 
 from gaitprior.analysis.cycle import of_kind
 from gaitprior.analysis.measures import correlation, rms
+from gaitprior.base.channels import FORCES
 from gaitprior.body.model import Model, stem
 from gaitprior.body.points import joints_m, marker_errors_mm
-from gaitprior.data.channels import FORCES
-from gaitprior.tracking.result import TIME, Reconstruction
+from gaitprior.ocp.solution import TIME, Solution
+from gaitprior.ocp.tracked import Tracking
 
 UNLIKE_GAIT_SURPRISE = 5.0
 LARGE_MARKER_ERROR_MM = 40.0
@@ -22,16 +23,16 @@ _ANGLE_GROUPS = {
 }
 
 
-def measured(result: Reconstruction) -> pd.DataFrame:
+def measured(result: Solution) -> pd.DataFrame:
     """What was tracked, by time."""
     return of_kind(result.nodes.set_index(TIME), "measured")
 
 
-def forces_bw(result: Reconstruction) -> pd.DataFrame:
+def forces_bw(result: Solution) -> pd.DataFrame:
     return of_kind(result.nodes.set_index(TIME), "force")[list(FORCES)]
 
 
-def tracking_errors(result: Reconstruction) -> pd.DataFrame:
+def tracking_errors(result: Solution) -> pd.DataFrame:
     """By time: each marker's distance as NAME_mm, and each force less the measured as NAME_bw."""
     seen = measured(result)
     distances_mm = marker_errors_mm(result.model, result.positions, seen).add_suffix("_mm")
@@ -40,34 +41,34 @@ def tracking_errors(result: Reconstruction) -> pd.DataFrame:
     )
 
 
-def tracking_summary(result: Reconstruction) -> dict[str, Any]:
+def tracking_summary(result: Solution) -> dict[str, Any]:
     """Plain JSON data; docs/reconstruct.md explains each key."""
-    errors = tracking_errors(result)
+    errors, tracking = tracking_errors(result), result.tracking or Tracking()
     by_marker_mm = errors.filter(regex="_mm$").rename(columns=lambda n: n.removesuffix("_mm"))
     of_a_stride = "gait", "cadence_spm", "duty_factor", "contacts_per_cycle", "sides"
     return {
         **({} if result.first_stride_s else dict.fromkeys(of_a_stride)),
         "start_s": result.nodes[TIME].iloc[0],
         "end_s": result.nodes[TIME].iloc[-1],
-        "belt_mps": result.tracking.belt_mps,
+        "belt_mps": tracking.belt_mps,
         "floor_m": result.laboratory_offset_m[0, 1],
         "marker_error_mm": known_rms(by_marker_mm),
         "marker_errors_mm": {name: known_rms(by_marker_mm[[name]]) for name in by_marker_mm},
         "force_error_bw": known_rms(errors.filter(regex="_bw$")),
         "is_like_gait": result.record.prior_surprise <= UNLIKE_GAIT_SURPRISE,
         **result.notes.model_dump(mode="json"),
-        "tracking": result.tracking.model_dump(),
+        "tracking": tracking.model_dump(),
     }
 
 
-def doubts(result: Reconstruction) -> list[str]:
+def doubts(result: Solution) -> list[str]:
     """Reasons not to trust a reconstruction, even if it converged."""
     summary, found = tracking_summary(result), []
     if not summary["is_like_gait"]:
         advice = ", and may bend it towards gait; compare with a prior weight of 0"
         found.append(
             f"the prior finds this motion unlike gait (surprise {result.record.prior_surprise:.1f},"
-            f" limit {UNLIKE_GAIT_SURPRISE:g}){advice if result.tracking.weights.prior else ''}"
+            f" limit {UNLIKE_GAIT_SURPRISE:g}){advice if result.record.weights['prior'] else ''}"
         )
     if (summary["marker_error_mm"] or 0) > LARGE_MARKER_ERROR_MM:
         found.append(

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from gaitprior.base.channels import ANGLES, LEG_ANGLES, SIDES
 from gaitprior.body.model import Coordinate, Model, Muscle, Sphere, opposite, stem
-from gaitprior.data.channels import ANGLES, LEG_ANGLES, SIDES
 
 KNEE = "knee_angle"
 SUBTALAR = "subtalar_angle"

@@ -37,7 +37,7 @@ def _norm4(square: ca.SX, floor: ca.SX) -> ca.SX:
     return ca.sqrt(ca.sqrt(square**2 + floor**4))
 
 
-def sphere_wrench(centre_m: ca.SX, radius_m: float, frame: Frame, ground: Ground) -> Wrench:
+def sphere_wrench(centre_m: ca.SX, radius_m: ca.SX, frame: Frame, ground: Ground) -> Wrench:
     """The ground's wrench on the segment that carries a sphere."""
     lowest = centre_m - radius_m * frame.rotation[1, :].T
     depth = radius_m - frame.point_m(centre_m)[1]

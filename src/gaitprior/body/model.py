@@ -7,10 +7,9 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from gaitprior.body.polynomial import MAX_ORDER, MAX_VARIABLES, exponents
-from gaitprior.errors import InputError
-from gaitprior.settings import Settings, unknown, validate
-from gaitprior.storage import (
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import Settings, unknown, validate
+from gaitprior.base.storage import (
     Migrations,
     blank_seal,
     is_sealed,
@@ -20,6 +19,7 @@ from gaitprior.storage import (
     sealed,
     write_own,
 )
+from gaitprior.body.polynomial import MAX_ORDER, MAX_VARIABLES, exponents
 
 FORMAT_VERSION = 2
 # Solutions, reconstructions and archives hold a model too, so their versions rise with this one.

@@ -57,7 +57,8 @@ def _poses(bones: Model) -> ca.Function:
     """Each frame's rotation and origin. Calling this is far faster than building a `Skeleton`."""
     symbols, still = ca.SX.sym("q", len(bones.coordinates)), dict.fromkeys(bones.coordinate, 0.0)
     position = dict(zip(bones.coordinate, ca.vertsplit(symbols), strict=True))
-    frames = Skeleton(bones, Motion(position, still, still)).frames.values()
+    skeleton = Skeleton(bones, Motion(position, still, still))
+    frames = [skeleton.frames[name] for name in (GROUND, *(s.name for s in bones.segments))]
     return ca.Function("poses", [symbols], [ca.horzcat(f.rotation, f.origin_m) for f in frames])
 
 

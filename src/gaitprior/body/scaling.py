@@ -6,9 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from gaitprior.base.settings import Settings
 from gaitprior.body.model import Coordinate, Model, Move, Muscle, Segment
 from gaitprior.body.polynomial import exponents
-from gaitprior.settings import Settings
 
 Part = TypeVar("Part", bound=Settings)
 

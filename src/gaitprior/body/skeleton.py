@@ -1,8 +1,9 @@
 """Rigid-body kinematics and inverse dynamics, by recursive Newton–Euler over elementary moves."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import casadi as ca
@@ -61,17 +62,36 @@ class Frame:
         return self.acceleration_mps2 + ca.cross(self.spin_rate_radps2, local_m) + centripetal
 
 
+# Turns the name and value of one of `segment_parameters` into what the equations use for it.
+Reader = Callable[[str, float], ca.SX | float]
+
+
+def segment_parameters(segment: Segment) -> Iterator[tuple[str, float]]:
+    """The numbers of a segment that change with a body's size, by name."""
+    yield f"{segment.name}/mass_kg", segment.mass_kg
+    yield from numbered(f"{segment.name}/mass_centre_m", segment.mass_centre_m)
+    yield from numbered(f"{segment.name}/inertia_kgm2", np.ravel(segment.inertia_kgm2))
+    for i, move in enumerate(segment.joint):
+        if move.kind == "translation":
+            yield from numbered(f"{segment.name}/joint_m/{i}", move.polynomial)
+
+
+def numbered(name: str, values: Iterable[float]) -> list[tuple[str, float]]:
+    return [(f"{name}/{i}", float(value)) for i, value in enumerate(values)]
+
+
 class _Link:
     """A move at one instant: it carries motion outwards and wrenches inwards."""
 
-    def __init__(self, move: Move, motion: Motion) -> None:
+    def __init__(self, move: Move, coefficients: list[ca.SX | float], motion: Motion) -> None:
         self.move = move
         self.axis = ca.SX(ca.DM(move.axis))
         q, dq, ddq = (ca.SX(part[move.coordinate] if move.coordinate else 0) for part in motion)
-        derivatives = (np.polynomial.polynomial.polyder(move.polynomial, n) for n in range(3))
-        self.amount, self.slope, curvature = (
-            ca.SX(polynomial.evaluate(c.tolist(), [q], len(c) - 1)) for c in derivatives
-        )
+        derivatives = []
+        for _ in range(3):
+            derivatives.append(ca.SX(polynomial.evaluate(coefficients, [q], len(coefficients) - 1)))
+            coefficients = [power * c for power, c in enumerate(coefficients)][1:] or [0.0]
+        self.amount, self.slope, curvature = derivatives
         self.rate = self.axis * (self.slope * dq)
         self.rate_of_rate = self.axis * (self.slope * ddq + curvature * dq**2)
         if move.kind == "rotation":
@@ -110,28 +130,61 @@ class _Link:
         return Wrench(self.turn @ force, self.turn @ moment), self.slope * ca.dot(self.axis, moment)
 
 
+class _Frames(dict[str, Frame]):
+    """Each frame is worked out when it is first read, as most users need only a few."""
+
+    def __init__(self, work_out: Callable[[str], Frame]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, name: str) -> Frame:
+        return self.setdefault(name, self._work_out(name))
+
+
 class Skeleton:
     """A model's segments at one instant of a motion.
 
     On a slope the axes stay with the ground, x along it and y across it, and gravity is tilted.
     """
 
-    def __init__(self, model: Model, motion: Motion, slope_rad: ca.SX | float = 0.0) -> None:
+    def __init__(
+        self,
+        model: Model,
+        motion: Motion,
+        slope_rad: ca.SX | float = 0.0,
+        read: Reader = lambda _, value: value,
+    ) -> None:
         zero, up = ca.SX.zeros(3), model.gravity_mps2 * levelling(slope_rad)[1, :].T
-        self.model = model
-        self.frames = {GROUND: Frame(ca.SX(ca.DM(np.eye(3))), zero, zero, zero, up, zero)}
-        self._links = {s.name: [_Link(move, motion) for move in s.joint] for s in model.segments}
-        for segment in model.segments:
-            frame = self.frames[segment.parent]
-            for link in self._links[segment.name]:
-                frame = link.outward(frame)
-            self.frames[segment.name] = frame
+        self.model, self._motion, self._read = model, motion, read
+        self._segments = {segment.name: segment for segment in model.segments}
+        self._links = cache(self._joint)
+        self.frames = _Frames(self._frame)
+        self.frames[GROUND] = Frame(ca.SX(ca.DM(np.eye(3))), zero, zero, zero, up, zero)
+
+    def _frame(self, name: str) -> Frame:
+        frame = self.frames[self._segments[name].parent]
+        for link in self._links(name):
+            frame = link.outward(frame)
+        return frame
+
+    def _joint(self, name: str) -> list[_Link]:
+        links = []
+        for i, move in enumerate(self._segments[name].joint):
+            coefficients: list[ca.SX | float] = list(move.polynomial)
+            if move.kind == "translation":
+                coefficients = self._numbers(f"{name}/joint_m/{i}", move.polynomial)
+            links.append(_Link(move, coefficients, self._motion))
+        return links
+
+    def _numbers(self, name: str, values: Iterable[float]) -> list[ca.SX | float]:
+        return [self._read(*number) for number in numbered(name, values)]
 
     def inertial_wrench(self, segment: Segment) -> Wrench:
         """What it takes to move a segment as it moves, against gravity."""
-        frame = self.frames[segment.name]
-        centre, inertia = ca.SX(ca.DM(segment.mass_centre_m)), ca.DM(segment.inertia_kgm2)
-        force = segment.mass_kg * frame.acceleration_at(centre)
+        name, frame = segment.name, self.frames[segment.name]
+        centre = ca.SX(ca.vertcat(*self._numbers(f"{name}/mass_centre_m", segment.mass_centre_m)))
+        moments = self._numbers(f"{name}/inertia_kgm2", np.ravel(segment.inertia_kgm2))
+        inertia = ca.vertcat(*moments).reshape((3, 3)).T
+        force = self._read(f"{name}/mass_kg", segment.mass_kg) * frame.acceleration_at(centre)
         gyroscopic = ca.cross(frame.spin_radps, inertia @ frame.spin_radps)
         moment = inertia @ frame.spin_rate_radps2 + gyroscopic + ca.cross(centre, force)
         return Wrench(force, moment)
@@ -151,7 +204,7 @@ class Skeleton:
             if segment.name not in wrenches:
                 continue
             wrench = wrenches[segment.name]
-            for link in reversed(self._links[segment.name]):
+            for link in reversed(self._links(segment.name)):
                 wrench, share = link.inward(wrench)
                 if link.move.coordinate:
                     forces[link.move.coordinate] += share

@@ -38,8 +38,8 @@ def compare(
 ) -> None:
     """Tabulate and plot what changes from gait A to gait B."""
     # Slow, and only needed here.
-    from gaitprior.comparison import compared
-    from gaitprior.results import COMPARISON
+    from gaitprior.api.compare import compared
+    from gaitprior.api.export import COMPARISON
 
     out = out or (b if b.is_dir() else b.parent) / COMPARISON
     table, variants = compared(a, b, robust=robust, out=out, scenario=scenario or ())

@@ -8,17 +8,17 @@ import typer
 
 import gaitprior
 from gaitprior import assets
-from gaitprior.body.model import Model
-from gaitprior.cli.text import describe_model
-from gaitprior.errors import InputError
-from gaitprior.settings import validate
-from gaitprior.storage import (
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import validate
+from gaitprior.base.storage import (
     is_sealed,
     require_file,
     require_folder,
     require_no_input,
     require_replaceable,
 )
+from gaitprior.body.model import Model
+from gaitprior.cli.text import describe_model
 
 
 def import_model(
@@ -33,7 +33,7 @@ def import_model(
     mass: Annotated[float | None, typer.Option(metavar="KG", help="Scale it, in kg.")] = None,
 ) -> None:
     """Convert an OpenSim model, or scale a body."""
-    from gaitprior.resizing import Size, scale_model  # slow, and only needed here
+    from gaitprior.api.scale_model import Size, scale_model  # slow, and only needed here
 
     size = validate(Size, {"height_m": height, "mass_kg": mass}, source="")
     if source is None and size == Size():

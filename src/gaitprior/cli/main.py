@@ -13,6 +13,9 @@ from typing import Annotated
 import typer
 
 import gaitprior
+from gaitprior.base.errors import InputError
+from gaitprior.base.interrupts import interrupts_kept
+from gaitprior.base.storage import blank_seal, require_folder, sealed, write_own
 from gaitprior.cli.compare import compare
 from gaitprior.cli.import_model import import_model
 from gaitprior.cli.reconstruct import reconstruct
@@ -25,9 +28,6 @@ from gaitprior.cli.text import (
     describe_gait,
 )
 from gaitprior.cli.train import train
-from gaitprior.errors import InputError
-from gaitprior.interrupts import interrupts_kept
-from gaitprior.storage import blank_seal, require_folder, sealed, write_own
 
 # How C++, PyTorch and the loader of libraries say it, in exceptions of no class of their own
 _NO_MEMORY = ("std::bad_alloc", "bad allocation", "DefaultCPUAllocator", "failed to map segment")
@@ -60,14 +60,14 @@ def simulate(
 ) -> None:
     """Predict a gait. The options take the place of the scenario's keys."""
     # Slow, and only needed here.
-    from gaitprior.results import gait_folder
-    from gaitprior.simulation import inputs_of
+    from gaitprior.api.export import gait_folder
+    from gaitprior.api.simulate import inputs_of
 
     given = {"speed": speed, "model": model, "prior": prior}
     base = gaitprior.Scenario.load(scenario) if scenario else gaitprior.Scenario()
     resolved = base.replace(**{key: value for key, value in given.items() if value is not None})
     inputs = [*inputs_of(resolved), scenario] if scenario else inputs_of(resolved)
-    gait_folder(out, gaitprior.Solution, resolved, inputs).check()
+    gait_folder(out, resolved, inputs).check()
     solution = gaitprior.simulate(resolved)
     gaitprior.export(solution, out)
     print(describe_gait(gaitprior.summarise(solution)), f"Results are in {out}", sep="\n")
@@ -85,7 +85,7 @@ def view(
 ) -> None:
     """Write a page that plays gaits in 3D, and needs no network."""
     # Slow, and only needed here.
-    from gaitprior.results import PAGE, is_own_page
+    from gaitprior.api.export import PAGE, is_own_page
     from gaitprior.viewer.page import load_runs, page_html
 
     out = out or (runs[0] if runs[0].is_dir() else runs[0].parent) / PAGE

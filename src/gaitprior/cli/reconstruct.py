@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 
 import gaitprior
+from gaitprior.base.errors import InputError
 from gaitprior.cli.text import NOT_CONVERGED, describe_solve
-from gaitprior.errors import InputError
 
 
 def reconstruct(
@@ -30,13 +30,13 @@ def reconstruct(
 
     It follows the ground forces too, if there are any, and otherwise estimates them.
     """
-    from gaitprior.results import gait_folder  # slow, and only needed here
+    from gaitprior.api.export import gait_folder
 
     if forces and no_forces:
         raise InputError("give --forces or --no-forces, not both")
     settings = gaitprior.Scenario.load(scenario) if scenario else gaitprior.Scenario()
     inputs = [path for path in (markers, model, forces, standing, scenario, settings.prior) if path]
-    gait_folder(out, gaitprior.Reconstruction, settings, inputs).check()
+    gait_folder(out, settings, inputs, tracked=True).check()
     result = gaitprior.reconstruct(
         markers,
         model=model,

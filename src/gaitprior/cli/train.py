@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from gaitprior.base.settings import read_yaml, validate
 from gaitprior.prior.settings import PriorSettings
-from gaitprior.settings import read_yaml, validate
 
 
 def train(
@@ -30,7 +30,7 @@ def train(
     """Fine-tune the prior on your recordings, or train a new one."""
     import pandas as pd  # slow, and only needed here
 
-    from gaitprior import recordings as own
+    from gaitprior.api import train as own
 
     given = {str(key): value for key, value in read_yaml(settings).items()} if settings else {}
     # Checked here too, so that a message names the file.

@@ -13,8 +13,10 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import maximum_filter1d
 
+from gaitprior.base.channels import PELVIS_ANGLES, SIDES
+from gaitprior.base.errors import InputError
+from gaitprior.base.progress import progress
 from gaitprior.data.build import Outcome, left_out, reason_to_skip, screen_trial
-from gaitprior.data.channels import PELVIS_ANGLES, SIDES
 from gaitprior.data.corpus import RATE_HZ
 from gaitprior.data.filtering import GRID_HZ
 from gaitprior.data.inference import KNEES, MASS_RANGE_KG, Doubt, gait_of, knee_flexion_sign
@@ -23,9 +25,7 @@ from gaitprior.data.screening import FAULT_MARGIN_FRAMES
 from gaitprior.data.settings import VALIDATION_SETS, CorpusSettings
 from gaitprior.data.travel import steady_travel
 from gaitprior.data.trials import Entry, Trial
-from gaitprior.errors import InputError
 from gaitprior.formats.b3d import B3dFile, Frames
-from gaitprior.progress import progress
 
 # A longer trial is cut, which bounds the memory, and gives each piece its own speed.
 MAX_PIECE_S = 20.0

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineError
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import require_file
 from gaitprior.data.cycles import SAMPLES, duty_factor, periodic_cycle
 from gaitprior.data.references import LEG_SHARE_OF_STATURE, Reference
-from gaitprior.errors import InputError
-from gaitprior.storage import require_file
 
 FILES = ("bovi2011/mmc3.xls",)
 ADULTS = 20

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from gaitprior.base.errors import InputError
 from gaitprior.data.corpus import FRAME_COLUMNS, RATE_HZ, Corpus, mirror
 from gaitprior.data.recording import Recording, load_recording
 from gaitprior.data.screening import Screened, screen
 from gaitprior.data.settings import VALIDATION_SETS, CorpusSettings
 from gaitprior.data.trials import Entry, Trial, read_trials, require_people
-from gaitprior.errors import InputError
 
 
 class Outcome(NamedTuple):

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from gaitprior.data.channels import ANGLES, FORCES, PELVIS_ANGLES, RATES, mirror_source
-from gaitprior.storage import load_arrays, save_arrays
+from gaitprior.base.channels import ANGLES, FORCES, PELVIS_ANGLES, RATES, mirror_source
+from gaitprior.base.storage import load_arrays, save_arrays
 
 RATE_HZ = 100
 SIGNAL_COLUMNS = (*ANGLES, *RATES, *FORCES, *PELVIS_ANGLES)

@@ -19,8 +19,8 @@ from rich.progress import track
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
+from gaitprior.base.errors import InputError
 from gaitprior.data.sources import SourceFile
-from gaitprior.errors import InputError
 
 MIRROR_VARIABLE = "GAITPRIOR_DATA_MIRROR"
 OFFLINE_VARIABLE = "GAITPRIOR_OFFLINE"

@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gaitprior.data.channels import FORCES, SIDES
+from gaitprior.base.channels import FORCES, SIDES
+from gaitprior.base.errors import InputError
 from gaitprior.data.filtering import smooth_angles, smooth_force, stances
 from gaitprior.data.recording import read_aligned_angles, time_series
 from gaitprior.data.references import LEG_SHARE_OF_STATURE, Reference, Stride, pool
 from gaitprior.data.settings import RUNNERS, ReferenceSettings
 from gaitprior.data.sheets import read_sheet
 from gaitprior.data.strides import whole_strides
-from gaitprior.errors import InputError
 from gaitprior.formats.c3d import read_force_plates
 from gaitprior.formats.table import xyz
 

@@ -9,11 +9,11 @@ import pandas as pd
 from scipy import ndimage
 from scipy.constants import g
 
-from gaitprior.data.channels import SIDES
+from gaitprior.base.channels import SIDES
+from gaitprior.base.errors import InputError
 from gaitprior.data.cycles import foot_strikes
 from gaitprior.data.recording import force_column, time_series
 from gaitprior.data.trials import Entry, Span
-from gaitprior.errors import InputError
 
 KNEES = [f"knee_angle_{side}" for side in SIDES]
 MIN_MEAN_KNEE_DEG = 5.0

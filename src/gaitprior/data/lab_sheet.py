@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.progress import progress
+from gaitprior.base.settings import validate
 from gaitprior.data.build import (
     Outcome,
     left_out,
@@ -15,10 +18,7 @@ from gaitprior.data.inference import infer, plates_in
 from gaitprior.data.recording import Recording, make_recording, read_forces
 from gaitprior.data.settings import CorpusSettings, SignalSettings
 from gaitprior.data.trials import Entry, Trial, read_rows
-from gaitprior.errors import InputError
 from gaitprior.formats.read import read_angles
-from gaitprior.progress import progress
-from gaitprior.settings import validate
 
 
 class Loaded(NamedTuple):

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.constants import mph
 
+from gaitprior.base.errors import InputError
 from gaitprior.data.sheets import read_sheet
 from gaitprior.data.trends import fit_powers, trend
-from gaitprior.errors import InputError
 
 NAME = "Lankford et al. 2020"
 FILES = ("lankford2020/dat_cleaned.csv",)

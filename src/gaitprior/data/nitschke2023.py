@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gaitprior.data.channels import FORCES
+from gaitprior.base.channels import FORCES
 from gaitprior.formats.mat import read_biomac
 
 _FOLDER = "nitschke2023/Participant_02"

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitprior.data.channels import SCORED_ANGLES
+from gaitprior.base.channels import SCORED_ANGLES
+from gaitprior.base.errors import InputError
 from gaitprior.data.cycles import resample_cycle
 from gaitprior.data.recording import time_series
 from gaitprior.data.references import Reference
-from gaitprior.errors import InputError
 from gaitprior.formats.read import read_table
 
 FILES = {

@@ -11,15 +11,15 @@ import pandas as pd
 from scipy.constants import g
 from scipy.spatial.transform import Rotation
 
-from gaitprior.data.channels import ANGLES, LEG_ANGLES, PELVIS_ANGLES, SIDES
+from gaitprior.base.channels import ANGLES, LEG_ANGLES, PELVIS_ANGLES, SIDES
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import unknown
 from gaitprior.data.filtering import smooth_angles, smooth_force
 from gaitprior.data.settings import SignalSettings
 from gaitprior.data.trials import Trial
-from gaitprior.errors import InputError
 from gaitprior.formats.c3d import read_force_plates
 from gaitprior.formats.read import read_angles, read_table
 from gaitprior.formats.table import Table
-from gaitprior.settings import unknown
 
 _PELVIS = list(PELVIS_ANGLES)
 _REQUIRED = (*PELVIS_ANGLES, *(f"{angle}_{side}" for side in SIDES for angle in LEG_ANGLES))

@@ -9,10 +9,10 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from gaitprior.data.channels import LUMBAR_ANGLES, PELVIS_ANGLES
+from gaitprior.base.channels import LUMBAR_ANGLES, PELVIS_ANGLES
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import load_arrays, save_arrays
 from gaitprior.data.cycles import duty_factor
-from gaitprior.errors import InputError
-from gaitprior.storage import load_arrays, save_arrays
 
 Gait = Literal["walk", "run"]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import maximum_filter1d
 
-from gaitprior.data.channels import ANGLES, FORCES, SIDES
+from gaitprior.base.channels import ANGLES, FORCES, SIDES
 from gaitprior.data.corpus import RATE_HZ, SIGNAL_COLUMNS
 from gaitprior.data.filtering import GRID_HZ
 from gaitprior.data.recording import Recording

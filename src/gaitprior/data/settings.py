@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from gaitprior.settings import Settings, unknown
+from gaitprior.base.settings import Settings, unknown
 
 VALIDATION_SETS = (
     "black2018",

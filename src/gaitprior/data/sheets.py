@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from gaitprior.base.settings import unknown
 from gaitprior.formats.sheet import read_cells
 from gaitprior.formats.text import MISSING, Line, TextFile
-from gaitprior.settings import unknown
 
 
 def read_sheet(path: Path, numbers: Sequence[str], labels: Sequence[str] = ()) -> pd.DataFrame:

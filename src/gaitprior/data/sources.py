@@ -6,9 +6,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from gaitprior.errors import InputError
-from gaitprior.settings import Settings, read_yaml, unknown, validate
-from gaitprior.storage import require_file
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import Settings, read_yaml, unknown, validate
+from gaitprior.base.storage import require_file
 
 
 class SourceFile(Settings):

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import atomic_path, load_arrays, require_file, save_arrays
 from gaitprior.data.build import Outcome
 from gaitprior.data.corpus import SIGNAL_COLUMNS
-from gaitprior.errors import InputError
-from gaitprior.storage import atomic_path, load_arrays, require_file, save_arrays
 
 LABELS = ("dataset", "person", "trial", "gait", "speed_mps")
 _FRAME = np.dtype(("<f4", len(SIGNAL_COLUMNS)))

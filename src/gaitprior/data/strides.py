@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from gaitprior.data.channels import SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_CHANNELS
 from gaitprior.data.corpus import mirror
 from gaitprior.data.cycles import foot_strikes, resample_cycle
 from gaitprior.data.references import Stride

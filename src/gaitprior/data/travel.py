@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from gaitprior.base.errors import InputError
 from gaitprior.data.inference import MIN_SPEED_MPS
 from gaitprior.data.recording import facing, heading_deg_of
-from gaitprior.errors import InputError
 
 # The lowest joint rests on the ground in at least this share of the frames, even in a sprint.
 RESTING_SHARE = 0.3

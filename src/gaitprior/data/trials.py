@@ -9,11 +9,11 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import Field, field_validator, model_validator
 
-from gaitprior.data.channels import ANGLES
-from gaitprior.errors import InputError
+from gaitprior.base.channels import ANGLES
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import Settings, unknown, validate
 from gaitprior.formats.sheet import read_cells
 from gaitprior.formats.text import MISSING, TextFile
-from gaitprior.settings import Settings, unknown, validate
 
 Span = tuple[float, float]
 

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy.interpolate import make_interp_spline
 
-from gaitprior.data.channels import FORCES, SCORED_ANGLES, SCORED_FORCES
+from gaitprior.base.channels import FORCES, SCORED_ANGLES, SCORED_FORCES
+from gaitprior.base.errors import InputError
 from gaitprior.data.corpus import mirror
 from gaitprior.data.cycles import SAMPLES, foot_strikes, resample_cycle
 from gaitprior.data.recording import Recording, load_recording
@@ -21,7 +22,6 @@ from gaitprior.data.screening import screen
 from gaitprior.data.settings import CorpusSettings, ReferenceSettings
 from gaitprior.data.strides import whole_strides
 from gaitprior.data.trials import Trial, read_trials, require_people
-from gaitprior.errors import InputError
 
 NAME = "held-out walkers"
 # The angles must cover this share of a step. The rest is continued in a straight line.

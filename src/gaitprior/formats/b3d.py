@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 from google.protobuf import descriptor_pb2, descriptor_pool, message, message_factory
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import require_file
 from gaitprior.formats.b3d_model import moved_markers
 from gaitprior.formats.columns import describe
 from gaitprior.formats.table import MAX_FILE_BYTES, Table, make_table, xyz
-from gaitprior.storage import require_file
 
 MAX_VERSION = 4
 _PREFIX_BYTES = 8

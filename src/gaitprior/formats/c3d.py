@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import require_file
 from gaitprior.formats.c3d_file import BLOCK_BYTES, C3dFile
 from gaitprior.formats.c3d_plates import read_plate
 from gaitprior.formats.markers import to_metres
 from gaitprior.formats.table import MAX_FILE_BYTES, Table, listing, make_table, xyz
-from gaitprior.storage import require_file
 
 # Vicon stores joint angles and moments as if they were points
 MODEL_OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS")

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import require_file
 from gaitprior.formats.table import MAX_FILE_BYTES, Table, make_table
-from gaitprior.storage import require_file
 
 _SI = {
     "s": ("s", 1),

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import blank_seal, is_sealed, sealed, write_own
 from gaitprior.formats.angles import Flag, convert_to_radians
 from gaitprior.formats.columns import describe, describe_all
 from gaitprior.formats.table import Table, listing, make_table
 from gaitprior.formats.text import Line, TextFile, separator_of, split
-from gaitprior.storage import blank_seal, is_sealed, sealed, write_own
 
 LABELS = re.compile(r'\s*"?time(?:[(\[]\w+[)\]])?"?[\s,;]+[^\s,;=]', re.IGNORECASE)
 COUNT = re.compile(r"\W*(?:n|data)(rows|columns)\W+(\d+)", re.IGNORECASE)

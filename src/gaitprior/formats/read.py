@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import require_file
 from gaitprior.formats.b3d import read_b3d
 from gaitprior.formats.c3d import read_c3d
 from gaitprior.formats.mot import read_mot
 from gaitprior.formats.table import Table
 from gaitprior.formats.trc import read_trc
-from gaitprior.storage import require_file
 
 READERS = {".mot": read_mot, ".sto": read_mot, ".trc": read_trc, ".c3d": read_c3d}
 READERS[".b3d"] = read_b3d

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import read_text
 from gaitprior.formats.table import MAX_FILE_BYTES
-from gaitprior.storage import read_text
 
 # An empty cell, and NaN as C runtimes and spreadsheets print it
 MISSING = r"(?i:|[-+]?(?:nan(?:\(\w*\))?|1\.#(?:qnan|ind|inf)0*)|#?n/?a)"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
 from gaitprior.formats.markers import to_metres
 from gaitprior.formats.table import Table, make_table, xyz
 from gaitprior.formats.text import Line, TextFile, separator_of, split

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from gaitprior.ocp.assembly import Assembled
-from gaitprior.ocp.mesh import violations
-from gaitprior.settings import Settings
+from gaitprior.base.settings import Settings
+from gaitprior.nlp.assembly import Assembly
+from gaitprior.nlp.mesh import violations
 
 SATURATION = 0.95  # of the cap on activation
 _AT_BOUND = 1e-3  # of the variable's range
@@ -19,15 +19,14 @@ class Diagnosis(Settings):
     saturated_muscles: dict[str, float]  # the share of the cycle that each spends at the cap
 
 
-def diagnose(problem: Assembled, variables: np.ndarray, nodes: pd.DataFrame) -> Diagnosis:
-    """`nodes` has the variables as columns, over the whole motion."""
-    rows, values = problem.rows, problem.assembly.values(variables)
+def diagnose(assembly: Assembly, variables: np.ndarray) -> Diagnosis:
+    rows, values = assembly.rows, assembly.values(variables)
     finite = np.nan_to_num(violations(values, rows.lower, rows.upper), nan=np.finfo(float).max)
     worst = pd.Series(finite).groupby(rows.names).max().nlargest(_WORST)
 
     active, saturated = {}, {}
-    for name, column in nodes[list(problem.mesh.index)].items():
-        _, lower, upper, *_ = problem.mesh.quantities[str(name)]
+    for name, column in assembly.mesh.motion(variables).items():
+        _, lower, upper, *_ = assembly.mesh.quantities[str(name)]
         kind, _, muscle = str(name).partition("/")
         if kind == "activation":  # resting at zero is no news
             if share := (column >= SATURATION * upper).mean():

@@ -1,7 +1,6 @@
 """One instant of the gait as symbols. Equations and cost terms are plain functions of it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TypeAlias
 
@@ -9,9 +8,10 @@ import casadi as ca
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gaitprior.body.model import Model
-from gaitprior.body.skeleton import Motion
-from gaitprior.ocp.mesh import Mesh, Tap
+from gaitprior.body.edited import SLOPE, EditedBody
+from gaitprior.body.skeleton import Motion, Skeleton
+from gaitprior.nlp.kernels import Kernel, Squares, Trace
+from gaitprior.nlp.mesh import Mesh, Tap
 
 # A tuple names one thing for each member of a family, such as the muscles of one shape of path.
 # The family is traced once, and its members share the compiled code.
@@ -31,22 +31,12 @@ def each(names: Names, members: int) -> tuple[str, ...]:
     return (names,) * members if isinstance(names, str) else names
 
 
-@dataclass(frozen=True)
-class Trace:
-    """Outputs y = function(x, p), and what x, p and y stand for at each member and node."""
-
-    function: ca.Function
-    signals: np.ndarray  # (member × node, x): rows of the mesh's stencil
-    constants: np.ndarray  # (member × node, p)
-    outputs: list[tuple[str, ...]]  # (y, member)
-
-
 class Node:
     """The variables at one instant, by name, in SI units unless a name says otherwise."""
 
-    def __init__(self, model: Model, mesh: Mesh, members: int = 1) -> None:
-        self.model = model
-        self._mesh, self._members = mesh, members
+    def __init__(self, body: EditedBody, mesh: Mesh, members: int = 1) -> None:
+        self.body, self.model, self.mesh, self._members = body, body.model, mesh, members
+        self._parameters: dict[Names, ca.SX] = {}
         self._signals: dict[tuple[Names, Tap], ca.SX] = {}
         self._constants: list[tuple[ca.SX, np.ndarray]] = []
 
@@ -61,9 +51,29 @@ class Node:
 
     def series(self, values: ArrayLike) -> ca.SX:
         """A constant that has a value for each node."""
-        shape = self._members, self._mesh.nodes
+        shape = self._members, self.mesh.nodes
         self._constants.append((ca.SX.sym("p"), np.broadcast_to(values, shape)))
         return self._constants[-1][0]
+
+    def miss(self, value: ca.SX, measured: np.ndarray, unit: float) -> ca.SX:
+        """How far `value` is from a series of measurements, in `unit`s; zero where one is NaN."""
+        weight = self.series(np.isfinite(measured) / unit)
+        return weight * (value - self.series(np.nan_to_num(measured)))
+
+    def parameter(self, names: Names) -> ca.SX:
+        """One of the body's `parameters`: a constant, plus its share of any unknown."""
+        if names not in self._parameters:
+            members = each(names, self._members)
+            value = self.constant([self.body.parameters[name] for name in members])
+            for name in self.body.unknowns:
+                if any(gains := [self.body.gain(name, member) for member in members]):
+                    value += self.constant(gains) * self.variable(named("unknown", name))
+            self._parameters[names] = value
+        return self._parameters[names]
+
+    def vector(self, name: str) -> ca.SX:
+        """The parameters `name/0` to `name/2`."""
+        return ca.vertcat(*(self.parameter(f"{name}/{i}") for i in range(3)))
 
     @property
     def half_cycle_s(self) -> ca.SX:
@@ -77,7 +87,7 @@ class Node:
     @cached_property
     def step_s(self) -> ca.SX:
         """The time from one node to the next."""
-        return self.half_cycle_s / self.constant(self._mesh.steps)
+        return self.half_cycle_s / self.constant(self.mesh.steps)
 
     def activation(self, muscle: Names, tap: Tap = Tap.VALUE) -> ca.SX:
         return self.variable(named("activation", muscle), tap)
@@ -107,6 +117,22 @@ class Node:
         velocity[self.model.root_translation(0)] += self.speed_mps
         return Motion(tapped(Tap.VALUE, 1), velocity, tapped(Tap.CURVATURE, rate**2))
 
+    @cached_property
+    def skeleton(self) -> Skeleton:
+        """The segments in this `motion`."""
+        unknown = {name for each in self.body.unknowns.values() for name in each.parameters}
+
+        def read(name: str, value: float) -> ca.SX | float:
+            # A zero is zero at any size, and keeps the derivatives sparse.
+            return self.parameter(name) if value or name in unknown else 0.0
+
+        return Skeleton(self.model, self.motion, self.parameter(SLOPE), read)
+
+    def squares(self, term: str, residuals: Iterable[ca.SX]) -> Kernel:
+        """A part of a cost term that is a sum of squares."""
+        outputs: dict[Names, ca.SX] = {str(i): miss for i, miss in enumerate(residuals)}
+        return Squares(self.trace(outputs), f"cost/{term}")
+
     def trace(self, outputs: Mapping[Names, ca.SX]) -> Trace:
         """Turn named expressions into a function of only those symbols that they use."""
         y = ca.SX(ca.vertcat(*outputs.values()))
@@ -114,8 +140,8 @@ class Node:
         x = {key: s for key, s in self._signals.items() if s.element_hash() in used}
         p = [(s, values) for s, values in self._constants if s.element_hash() in used]
         inputs = [ca.SX(ca.vertcat(*x.values())), ca.SX(ca.vertcat(*(s for s, _ in p)))]
-        signals = [[self._mesh.signal(n, tap) for n in each(ns, self._members)] for ns, tap in x]
-        instances = self._members * self._mesh.nodes
+        signals = [[self.mesh.signal(n, tap) for n in each(ns, self._members)] for ns, tap in x]
+        instances = self._members * self.mesh.nodes
         constants = np.reshape([values for _, values in p], (len(p), instances))
         return Trace(
             function=ca.Function("value", inputs, [ca.densify(y)]),

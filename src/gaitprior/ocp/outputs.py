@@ -1,7 +1,8 @@
-"""What follows from a gait's variables: velocities, moments, muscle forces and energy."""
+"""What follows from a motion's variables: velocities, moments, muscle forces and energy."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import casadi as ca
 import numpy as np
@@ -9,63 +10,52 @@ import pandas as pd
 
 from gaitprior.body import energy
 from gaitprior.body.contact import drag_wrench
-from gaitprior.body.model import Model
-from gaitprior.body.skeleton import Skeleton
-from gaitprior.ocp import dynamics
-from gaitprior.ocp.devices import device_moments_nm, load_wrenches
-from gaitprior.ocp.kernels import Batched
-from gaitprior.ocp.mesh import Mesh
-from gaitprior.ocp.node import Names, Node, Trace, named
-from gaitprior.ocp.problem import Problem, mesh_of
+from gaitprior.body.edited import EditedBody
+from gaitprior.nlp.kernels import Batched, Trace
+from gaitprior.nlp.mesh import FullMesh, Mesh, OpenMesh, padded
+from gaitprior.ocp.dynamics import device_moments_nm, ground_wrenches, load_wrenches
+from gaitprior.ocp.muscles import muscle_states
+from gaitprior.ocp.node import HALF_CYCLE, Names, Node, named
+from gaitprior.ocp.problem import variables_of
 from gaitprior.ocp.solution import Solution
-from gaitprior.scenario import Scenario
 
 
-def outputs(problem: Problem, variables: np.ndarray) -> pd.DataFrame:
-    """The whole cycle, in SI units, with a row for each node."""
-    traces = output_traces(problem.model, problem.mesh, problem.scenario)
-    return _evaluated(traces, problem.mesh, variables)
-
-
-def output_traces(model: Model, mesh: Mesh, scenario: Scenario) -> list[Trace]:
-    return [_skeleton(model, mesh, scenario), *_muscles(model, mesh, scenario)]
+def outputs(body: EditedBody, mesh: Mesh, variables: np.ndarray) -> pd.DataFrame:
+    """The whole motion, in SI units, with a row for each node."""
+    return _evaluated([_skeleton(Node(body, mesh)), *_muscles(body, mesh)], mesh, variables)
 
 
 def muscle_rate_w(solution: Solution, energy_model: str) -> float:
-    """What the muscles of a gait use on average, by a model that it need not be optimal for."""
-    scenario = solution.scenario.replace(energy_model=energy_model)
-    mesh = mesh_of(scenario, solution.model)
-    variables = mesh.pack(
-        {n: solution.nodes[n].to_numpy()[: len(i)] for n, i in mesh.index.items()}
-    )
-    table = _evaluated(_muscles(solution.model, mesh, scenario), mesh, variables)
+    """What the muscles of a motion use on average, by a model that it need not be optimal for."""
+    body, nodes = replace(solution.body, energy_model=energy_model), solution.nodes
+    quantities = variables_of(body, (0, np.inf))
+    mesh: Mesh
+    if solution.is_periodic:
+        mesh = FullMesh(quantities, len(nodes) // 2)
+    else:
+        steps = nodes[HALF_CYCLE].iloc[0] / solution.elapsed_s[1]
+        mesh, nodes = OpenMesh(quantities, len(nodes), steps), padded(nodes)
+    table = _evaluated(_muscles(body, mesh), mesh, mesh.variables(nodes))
     return table.filter(regex="^metabolic_rate/").sum(axis=1).mean()
 
 
 def _evaluated(traces: Iterable[Trace], mesh: Mesh, variables: np.ndarray) -> pd.DataFrame:
-    return evaluated(traces, mesh, mesh.whole_cycle(variables))
-
-
-def evaluated(traces: Iterable[Trace], mesh: Mesh, parts: Sequence[np.ndarray]) -> pd.DataFrame:
-    """A row for each node of each vector of variables in turn."""
-    signals = [mesh.stencil @ variables for variables in parts]
+    signals = [mesh.stencil @ part for part in mesh.parts(variables)]
     columns: dict[str, np.ndarray] = {}
     for trace in traces:
         evaluate = Batched(trace.function, len(trace.signals))
         values = np.array([evaluate(z[trace.signals], trace.constants) for z in signals])
-        by_member = values.reshape(len(parts), -1, mesh.nodes, len(trace.outputs))
+        by_member = values.reshape(len(signals), -1, mesh.nodes, len(trace.outputs))
         for i, names in enumerate(trace.outputs):
             columns |= {name: by_member[:, m, :, i].ravel() for m, name in enumerate(names)}
     return pd.DataFrame(columns)
 
 
-def _skeleton(model: Model, mesh: Mesh, scenario: Scenario) -> Trace:
-    node = Node(model, mesh)
-    skeleton = Skeleton(model, node.motion, node.constant(scenario.slope_rad))
-    root, body = model.segments[0].name, scenario.body
+def _skeleton(node: Node) -> Trace:
+    skeleton, root = node.skeleton, node.model.segments[0].name
     columns: dict[Names, ca.SX] = defaultdict(float)
-    external = [(root, drag_wrench(skeleton.frames[root])), *load_wrenches(node, skeleton, body)]
-    for sphere, wrench in dynamics.ground_wrenches(node, skeleton, scenario.contact):
+    external = [(root, drag_wrench(skeleton.frames[root])), *load_wrenches(node)]
+    for sphere, wrench in ground_wrenches(node):
         external.append((sphere.segment, wrench))
         frame = skeleton.frames[sphere.segment]
         force, moment = (frame.rotation @ part for part in wrench)
@@ -73,17 +63,17 @@ def _skeleton(model: Model, mesh: Mesh, scenario: Scenario) -> Trace:
         for i, axis in enumerate("xyz"):
             columns[f"ground_force/{axis}_{sphere.side}"] += force[i]
             columns[f"ground_moment/{axis}_{sphere.side}"] += moment[i]
-    for name, moment in skeleton.rnea(model.segments, external).items():
+    for name, moment in skeleton.rnea(node.model.segments, external).items():
         columns[f"moment/{name}"] = moment
         columns[f"velocity/{name}"] = node.motion.velocity[name]
-    for name, moment in device_moments_nm(node, body).items():
+    for name, moment in device_moments_nm(node).items():
         columns[f"device_moment/{name}"] = moment
     return node.trace(columns)
 
 
-def _muscles(model: Model, mesh: Mesh, scenario: Scenario) -> Iterator[Trace]:
-    rate_w = energy.MODELS[scenario.energy_model]
-    for state in dynamics.muscle_states(model, mesh, scenario):
+def _muscles(body: EditedBody, mesh: Mesh) -> Iterator[Trace]:
+    rate_w = energy.MODELS[body.energy_model]
+    for state in muscle_states(body, mesh):
         columns = {
             "muscle_force": state.properties.max_force_n * state.tendon_force,
             "fibre_length": state.properties.optimal_length_m * state.fibre.length,

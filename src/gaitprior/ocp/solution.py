@@ -1,32 +1,38 @@
-"""A solved gait, or the last iterate of a solve that failed, and the file that stores it."""
+"""A solved motion, or the last iterate of a solve that failed, and the file that stores it."""
 
-import platform
 from dataclasses import dataclass, field
-from importlib.metadata import version
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.folders import main_file
+from gaitprior.base.settings import Settings, validate
+from gaitprior.base.storage import is_of_kind, load_arrays, require_no_input, save_arrays
+from gaitprior.body.edited import EditedBody
 from gaitprior.body.model import Model
-from gaitprior.errors import InputError
-from gaitprior.folders import main_file
+from gaitprior.data.cycles import foot_strikes
+from gaitprior.nlp.solver import Status
 from gaitprior.ocp.diagnosis import Diagnosis
-from gaitprior.ocp.ipopt import CONVERGED
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
-from gaitprior.scenario import Scenario, StoredScenario
-from gaitprior.settings import Settings, validate
-from gaitprior.storage import load_arrays, require_no_input, save_arrays
+from gaitprior.ocp.terms.markers import FLOOR
+from gaitprior.ocp.tracked import Notes, Tracking
+from gaitprior.scenario import AN_OBJECT, Scenario, StoredScenario
 
 FORMAT_VERSION = 1
 FILE_NAME = "solution.safetensors"
 RESULT_KIND = "gait"
+TIME = "time_s"
+_SHORTEST_STRIDE_S = 0.4  # a strike that comes sooner is a bounce
 
 
 class Stage(Settings):
     name: str
-    nodes: int
+    nodes: int  # of half a cycle, if the motion repeats
     iterations: int
     seconds: float
     evaluation_seconds: float
@@ -59,11 +65,6 @@ def as_solved(scenario: Scenario, record: Record) -> Scenario:
     return scenario.replace(weights=weights, solver=mesh) if weights or mesh else scenario
 
 
-def versions() -> dict[str, str]:
-    packages = {name: version(name) for name in ("gaitprior", "casadi", "numpy", "scipy")}
-    return {"python": platform.python_version()} | packages
-
-
 def solution_file(path: str | Path) -> Path:
     """A solution's file, given that or its folder of results."""
     return main_file(path, RESULT_KIND, FILE_NAME)
@@ -73,52 +74,116 @@ class _Header(Settings):
     scenario: StoredScenario
     model: Model
     record: Record
+    tracking: Tracking | None = None
+    notes: Notes = Notes()
     columns: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """`nodes` has a row for each node of a whole cycle; docs/outputs.md lists its columns."""
+    """A predicted or reconstructed motion. docs/outputs.md lists the columns of `nodes`.
+
+    `nodes` has a row for each node of a whole cycle; or, if it has the column `time_s`, of a motion
+    that does not repeat. A solution that follows a recording has `tracking` and `notes`.
+    """
 
     scenario: Scenario
     model: Model = field(repr=False)
     record: Record
     nodes: pd.DataFrame = field(repr=False)
+    tracking: Tracking | None = None
+    notes: Notes = field(default_factory=Notes)
     # The files that it was made from, which writing it must not replace. They are not stored.
     inputs: tuple[Path, ...] = field(default=(), repr=False, kw_only=True)
 
     @property
     def converged(self) -> bool:
-        return self.record.status == CONVERGED
+        return self.record.status == Status.CONVERGED
+
+    @property
+    def is_periodic(self) -> bool:
+        return TIME not in self.nodes
+
+    @cached_property
+    def body(self) -> EditedBody:
+        """The model with the scenario's edits."""
+        return self.scenario.edited(self.model)
 
     @property
     def speed_mps(self) -> float:
         return float(self.nodes[SPEED].iloc[0])
 
     @property
+    def elapsed_s(self) -> np.ndarray:
+        """Each node's time since the first."""
+        if self.is_periodic:
+            return np.linspace(0, self.stride_s, len(self.nodes), endpoint=False)
+        return self.nodes[TIME].to_numpy() - self.nodes[TIME].iloc[0]
+
+    @cached_property
+    def first_stride_s(self) -> tuple[float, float] | None:
+        """The elapsed times of a whole stride. Without a cycle, those of two right foot strikes."""
+        if self.is_periodic:
+            return 0.0, 2 * float(self.nodes[HALF_CYCLE].iloc[0])
+        strikes_s = foot_strikes(self.elapsed_s, self.nodes["force/grf_y_r"])
+        later_s = strikes_s[strikes_s > strikes_s.min(initial=np.inf) + _SHORTEST_STRIDE_S]
+        return (float(strikes_s[0]), float(later_s[0])) if later_s.size else None
+
+    @property
+    def cycle_span_s(self) -> tuple[float, float]:
+        """What stands for the gait cycle: the first stride, or else the whole motion."""
+        return self.first_stride_s or (0.0, float(self.elapsed_s[-1]))
+
+    @property
     def stride_s(self) -> float:
-        return 2 * float(self.nodes[HALF_CYCLE].iloc[0])
+        return self.cycle_span_s[1] - self.cycle_span_s[0]
 
     @property
     def cycle_nodes(self) -> pd.DataFrame:
-        return self.nodes
+        start_s, end_s = self.cycle_span_s
+        return self.nodes[(start_s <= self.elapsed_s) & (self.elapsed_s <= end_s)]
+
+    @property
+    def laboratory_offset_m(self) -> np.ndarray:
+        """What turns a place on the solver's treadmill into one in the laboratory, by node."""
+        belt_mps = (self.tracking and self.tracking.belt_mps) or 0.0
+        forward_m = (self.speed_mps - belt_mps) * self.elapsed_s
+        return np.column_stack([forward_m, self.nodes.get(FLOOR, 0 * forward_m), 0 * forward_m])
+
+    @property
+    def positions(self) -> pd.DataFrame:
+        """The coordinates in the laboratory, by time, in radians and metres."""
+        names = list(self.model.coordinate)
+        table = self.nodes[[f"position/{name}" for name in names]].set_axis(names, axis=1)
+        table[self.model.root_translations] += self.laboratory_offset_m
+        return table.set_axis(pd.Index(self.nodes.get(TIME, self.elapsed_s), name=TIME))
 
     def save(self, path: str | Path) -> None:
+        """Write the file that `load` reads."""
         require_no_input(Path(path), self.inputs)
-        header = _Header(
-            scenario=self.scenario, model=self.model, record=self.record, columns=tuple(self.nodes)
-        )
-        arrays, meta = {"nodes": self.nodes.to_numpy(float)}, header.model_dump(mode="json")
-        save_arrays(Path(path), arrays, meta, kind="solution", version=FORMAT_VERSION)
+        parts = {name: getattr(self, name) for name in _Header.model_fields if name != "columns"}
+        unused = None if self.tracking else {"tracking", "notes"}
+        meta = _Header(**parts, columns=tuple(self.nodes)).model_dump(mode="json", exclude=unused)
+        arrays = {"nodes": self.nodes.to_numpy(float)}
+        kind = "reconstruction" if self.tracking else "solution"
+        save_arrays(Path(path), arrays, meta, kind=kind, version=FORMAT_VERSION)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read a solution's file, or the one in a folder of results."""
         path = solution_file(path)
-        arrays, meta = load_arrays(path, kind="solution", version=FORMAT_VERSION)
-        header = validate(_Header, meta, source=path)
-        shape = 2 * header.record.stages[-1].nodes, len(header.columns)
+        kind = "reconstruction" if is_of_kind(path, "reconstruction") else "solution"
+        arrays, meta = load_arrays(path, kind=kind, version=FORMAT_VERSION)
+        parts = dict(validate(_Header, meta, source=path))
+        columns = list(parts.pop("columns"))
+        shape = parts["record"].stages[-1].nodes * (1 if TIME in columns else 2), len(columns)
         if "nodes" not in arrays or arrays["nodes"].shape != shape:
             raise InputError(f"{path}: nodes: expected an array of shape {shape}")
-        nodes = pd.DataFrame(arrays["nodes"], columns=list(header.columns))
-        return cls(as_solved(header.scenario, header.record), header.model, header.record, nodes)
+        if parts["scenario"].model == AN_OBJECT:
+            parts["scenario"] = parts["scenario"].replace(model=parts["model"])
+        if kind == "solution":
+            parts["scenario"] = as_solved(parts["scenario"], parts["record"])
+        return cls(**parts, nodes=pd.DataFrame(arrays["nodes"], columns=columns))
+
+
+Reconstruction = Solution  # what `reconstruct` returns: one that has `tracking`

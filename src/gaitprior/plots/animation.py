@@ -12,13 +12,13 @@ from matplotlib.font_manager import findfont
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 from scipy.interpolate import CubicSpline
 
+from gaitprior.base.storage import blank_seal, is_sealed, sealed, write_own
 from gaitprior.body.model import Model
 from gaitprior.data.cycles import SAMPLES
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.body import Part, flesh, hull, locate, nearness_m, project, size_of
 from gaitprior.plots.muscles import COLORS, LEGEND_ACTIVATIONS, routes, shade
 from gaitprior.plots.playback import ARROW_COLOR, ARROW_M_PER_BW, playback, title_of
-from gaitprior.storage import blank_seal, is_sealed, sealed, write_own
 
 WIDTH_PX, HEIGHT_PX = 800, 440
 FRAME_MS = 40

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from gaitprior.analysis.measures import align, score, scored_channels
-from gaitprior.data.channels import SCORED_ANGLES, SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_ANGLES, SCORED_CHANNELS
+from gaitprior.base.errors import InputError
 from gaitprior.data.cycles import SAMPLES
 from gaitprior.data.references import Reference
-from gaitprior.errors import InputError
 from gaitprior.plots.style import MEASURED, PREDICTED, theme
 
 LABELS = {

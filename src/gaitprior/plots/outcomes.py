@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
-from gaitprior.ocp.ipopt import CONVERGED
+from gaitprior.nlp.solver import Status
 from gaitprior.plots.style import Style, style_of, style_of_case
 
 
@@ -19,7 +19,7 @@ class Group(NamedTuple):
 
     @property
     def converged(self) -> pd.DataFrame:
-        return self.rows[self.rows["status"] == CONVERGED]
+        return self.rows[self.rows["status"] == Status.CONVERGED]
 
     @property
     def starts(self) -> pd.DataFrame:
@@ -59,7 +59,7 @@ class Outcomes(NamedTuple):
     @property
     def convergence(self) -> str:
         """A sentence that counts the failed solves, and says where they are."""
-        failed = self.table["status"] != CONVERGED
+        failed = self.table["status"] != Status.CONVERGED
         count = f"{failed.sum()} of {len(failed)} solves failed"
         if failed.all() or not failed.any():
             return f"{count}."

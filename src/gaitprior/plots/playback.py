@@ -8,11 +8,10 @@ import pandas as pd
 
 from gaitprior.analysis.cycle import ground_loads, of_kind, sampled, timed, travel_m
 from gaitprior.analysis.summary import gait_of
-from gaitprior.data.channels import SIDES
+from gaitprior.base.channels import SIDES
 from gaitprior.data.cycles import SAMPLES, resample_cycle
 from gaitprior.formats.table import xyz
 from gaitprior.ocp.solution import Solution
-from gaitprior.tracking.result import Reconstruction
 
 ARROW_M_PER_BW, ARROW_COLOR = 0.5, "#0072B2"
 _LEAST_FORCE_BW = 0.02  # below it, a centre of pressure means nothing
@@ -43,7 +42,7 @@ def playback(solution: Solution) -> Playback:
     centres_m[..., 0] -= travel_m(solution, samples)[:, None]
     positions = of_kind(samples, "position")[list(model.coordinate)]
     markers_m, drift_mps = np.zeros((len(samples), 0, 3)), np.zeros(3)
-    if isinstance(solution, Reconstruction):  # it need not end where it began
+    if not solution.is_periodic:  # it need not end where it began
         markers_m = _tracked_m(solution)
         root_m = positions[model.root_translations].to_numpy()
         drift_mps = (root_m[-1] - root_m[0]) / samples.index[-1]
@@ -61,7 +60,7 @@ def playback(solution: Solution) -> Playback:
     return Playback(positions, activations, *loads_shown, heading_rad, np.nan_to_num(markers_m))
 
 
-def _tracked_m(result: Reconstruction) -> np.ndarray:
+def _tracked_m(result: Solution) -> np.ndarray:
     """On the solver's treadmill."""
     names = [f"measured/{name}" for name in xyz(marker.name for marker in result.model.markers)]
     tracked_m = timed(result).filter(names)
@@ -71,7 +70,7 @@ def _tracked_m(result: Reconstruction) -> np.ndarray:
 
 
 def title_of(solution: Solution) -> str:
-    if isinstance(solution, Reconstruction):
+    if not solution.is_periodic:
         return f"Reconstruction of {solution.stride_s:.2f} s at {solution.speed_mps:.2f} m/s"
     return f"{gait_of(solution).capitalize()} at {solution.speed_mps:.2f} m/s"
 

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from gaitprior.analysis.cycle import ground_loads, of_kind, sampled, travel_m
 from gaitprior.analysis.modes import chosen
 from gaitprior.analysis.summary import gait_of
-from gaitprior.data.channels import SIDES
+from gaitprior.base.channels import SIDES
 from gaitprior.data.cycles import STRIKE_BW
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.body import outlines, project

@@ -10,9 +10,9 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from gaitprior.analysis.tracking import measured
+from gaitprior.ocp.solution import Solution
 from gaitprior.plots.body import outlines, project
 from gaitprior.plots.style import WIDTH_IN, add_legend, add_notes, style_of, theme
-from gaitprior.tracking.result import Reconstruction
 
 _SHARES = (0.2, 0.5, 0.8)  # of the trial, at which a pose is drawn
 _SPACING_M = 1.05
@@ -21,8 +21,8 @@ _MEASURES = {"mpjpe_mm": "MPJPE (mm)", "trunk_lean_error_deg": "Error of forward
 
 
 class Pair(NamedTuple):
-    without_prior: Reconstruction
-    with_prior: Reconstruction
+    without_prior: Solution
+    with_prior: Solution
     reference: pd.DataFrame  # coordinates, at their nodes
 
 
@@ -52,7 +52,7 @@ def plot_reconstruction(
     return figure
 
 
-def _draw_poses(axes: Axes, result: Reconstruction, reference: pd.DataFrame, name: str) -> None:
+def _draw_poses(axes: Axes, result: Solution, reference: pd.DataFrame, name: str) -> None:
     model, rows = result.model, [round(share * (len(reference) - 1)) for share in _SHARES]
     pelvis_m = reference[model.root_translations].to_numpy()[rows]
     shifts_m = np.outer(range(len(rows)), [_SPACING_M, 0]) - project(pelvis_m * [1, 0, 1])

@@ -9,9 +9,9 @@ from gaitprior.analysis.cycle import gait_cycle, measured_cycle, of_kind, sample
 from gaitprior.analysis.measures import align
 from gaitprior.analysis.sides import from_own_strike
 from gaitprior.analysis.summary import summarise
+from gaitprior.base.channels import SCORED_CHANNELS
 from gaitprior.body.anatomy import measured_angles
 from gaitprior.body.model import opposite, stem
-from gaitprior.data.channels import SCORED_CHANNELS
 from gaitprior.data.references import Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.curves import Row, draw_cycle, draw_row

@@ -13,8 +13,8 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from PIL import Image
 
-from gaitprior.errors import InputError
-from gaitprior.storage import blank_seal, is_sealed, sealed, write_own
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import blank_seal, is_sealed, sealed, write_own
 
 PALETTE = sns.color_palette("colorblind").as_hex()
 PREDICTED, MEASURED = PALETTE[0], "#555555"

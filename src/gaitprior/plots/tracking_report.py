@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 
 from gaitprior.analysis.cycle import of_kind
 from gaitprior.analysis.tracking import forces_bw, measured
+from gaitprior.base.channels import SIDES
 from gaitprior.body.anatomy import measured_angles
 from gaitprior.body.points import marker_errors_mm
-from gaitprior.data.channels import SIDES
+from gaitprior.ocp.solution import TIME, Solution
 from gaitprior.plots.style import MEASURED, PALETTE, add_legend, add_notes, theme
-from gaitprior.tracking.result import TIME, Reconstruction
 
 _JOINTS = {
     "hip_flexion": "Hip flexion",
@@ -23,7 +23,7 @@ _SIDES = {"r": ("right", PALETTE[0], "-"), "l": ("left", PALETTE[1], "--")}
 _WORST_MARKERS = 12
 
 
-def plot_tracking_report(result: Reconstruction) -> Figure:
+def plot_tracking_report(result: Solution) -> Figure:
     model, seen = result.model, measured(result)
     angles, moments = (
         pd.DataFrame(measured_angles(model, of_kind(result.nodes.set_index(TIME), kind)))

@@ -10,11 +10,11 @@ from typing import Self
 import numpy as np
 import pydantic
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import Settings, validate
+from gaitprior.base.storage import load_arrays, save_arrays
 from gaitprior.prior.perceptron import Layer, Pass, sandwich
 from gaitprior.prior.settings import PriorSettings
-from gaitprior.settings import Settings, validate
-from gaitprior.storage import load_arrays, save_arrays
 
 FORMAT_VERSION = 1
 LOG_VARIANCE_LIMIT = 8.0

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from gaitprior.data.channels import ARM_ANGLES, mirror_source, prior_channels
+from gaitprior.base.channels import ARM_ANGLES, mirror_source, prior_channels
 from gaitprior.data.store import StoredCorpus
 from gaitprior.formats.table import listing
 from gaitprior.prior.people import choose_validation, validating

@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pandas as pd
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import unknown
 from gaitprior.prior.settings import PriorSettings
-from gaitprior.settings import unknown
 
 VALIDATION_SHARE = 0.15
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import torch
 
-from gaitprior.data.channels import ANGLES, ARM_ANGLES, PELVIS_ANGLES, RATES, prior_channels
+from gaitprior.base.channels import ANGLES, ARM_ANGLES, PELVIS_ANGLES, RATES, prior_channels
+from gaitprior.base.errors import InputError
 from gaitprior.data.corpus import RATE_HZ, Corpus
-from gaitprior.errors import InputError
 from gaitprior.prior.people import validating
 from gaitprior.prior.settings import PriorSettings
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import pandas as pd
 
-from gaitprior.data.channels import ANGLES, FORCES
+from gaitprior.base.channels import ANGLES, FORCES
 from gaitprior.data.store import StoredCorpus
 from gaitprior.prior.density import Prior
 from gaitprior.prior.streaming import Stream

@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
-from gaitprior.data.channels import CHANNEL_GROUPS, ChannelGroup, mirror_source
-from gaitprior.settings import Settings, unknown
+from gaitprior.base.channels import CHANNEL_GROUPS, ChannelGroup, mirror_source
+from gaitprior.base.settings import Settings, unknown
 
 
 class Noise(Settings):

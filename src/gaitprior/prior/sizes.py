@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from gaitprior.base.settings import validate
 from gaitprior.data.corpus import Corpus
 from gaitprior.prior.density import Prior
 from gaitprior.prior.sampling import split
 from gaitprior.prior.settings import PriorSettings
 from gaitprior.prior.training import train_prior
-from gaitprior.settings import validate
 
 HESSIAN_ROWS = 25  # the nodes of a half cycle
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gaitprior.data.channels import mirror_source
+from gaitprior.base.channels import mirror_source
 from gaitprior.data.corpus import RATE_HZ, Corpus, mirror
 from gaitprior.data.store import LABELS, StoredCorpus
 from gaitprior.prior.people import validating

@@ -18,10 +18,10 @@ import torch
 from lightning.pytorch.plugins.environments import LightningEnvironment
 from threadpoolctl import threadpool_limits
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.interrupts import interrupts_kept
 from gaitprior.data.corpus import RATE_HZ, Corpus
 from gaitprior.data.store import StoredCorpus
-from gaitprior.errors import InputError
-from gaitprior.interrupts import interrupts_kept
 from gaitprior.prior.density import QUANTILE_LEVELS, Prior
 from gaitprior.prior.network import Autoencoder
 from gaitprior.prior.sampling import Batches, Sample, moments, require_complete, split

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaitprior.data.channels import ARM_ANGLES
+from gaitprior.base.channels import ARM_ANGLES
 from gaitprior.prior.density import Prior
 from gaitprior.prior.perceptron import Layer
 from gaitprior.prior.sampling import Sample

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Self
 
 from gaitprior.ocp.solution import Record, Solution
-from gaitprior.tracking.result import Reconstruction, load_either
 
 
 @dataclass(frozen=True)
@@ -21,8 +20,8 @@ class Solve:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        solution = load_either(path)
-        tracked = isinstance(solution, Reconstruction)
+        solution = Solution.load(path)
+        tracked = bool(solution.tracking)
         return cls(path, solution.scenario.seed, solution.converged, solution.record, tracked)
 
     @property
@@ -58,7 +57,7 @@ class Playlist(Mapping[str, Solution]):
         self._paths = {solve.label: solve.path for solve in solves if solve.path in kept}
 
     def __getitem__(self, label: str) -> Solution:
-        solution = load_either(self._paths[label])
+        solution = Solution.load(self._paths[label])
         # A report is handed on, and must not carry the recording that a reconstruction tracked.
         return replace(solution, nodes=solution.nodes.filter(regex="^(?!measured/)"))
 

@@ -10,8 +10,8 @@ from docutils.core import publish_parts
 from docutils.utils import SystemMessage
 from markupsafe import Markup
 
-from gaitprior.errors import InputError
-from gaitprior.storage import read_text
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import read_text
 
 _MAX_CAPTION_BYTES = 100_000
 _TEXT_ONLY = {

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pandas as pd
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import Settings
 from gaitprior.data.corpus import Corpus
-from gaitprior.errors import InputError
 from gaitprior.prior.settings import PriorSettings
-from gaitprior.settings import Settings
 from gaitprior.study.extras import Gap
 
 SPEED_BLUR_MPS = 0.05

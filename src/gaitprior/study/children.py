@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gaitprior.data.channels import SCORED_ANGLES, SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_ANGLES, SCORED_CHANNELS
+from gaitprior.base.errors import InputError
 from gaitprior.data.corpus import mirror
 from gaitprior.data.cycles import SAMPLES, duty_factor, foot_strikes
 from gaitprior.data.lab_sheet import Loaded
 from gaitprior.data.references import Reference
 from gaitprior.data.screening import screen
-from gaitprior.errors import InputError
 
 SHEET = Path("config/children.csv")
 # Every third child by mass, from the lightest, each with the trial that is nearest to 1.2 m/s.

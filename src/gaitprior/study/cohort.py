@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from gaitprior.settings import Settings
+from gaitprior.base.settings import Settings
 from gaitprior.study.extras import Cohort
 
 Sex = Literal["woman", "man"]

@@ -8,7 +8,7 @@ import pandas as pd
 from gaitprior.analysis.cycle import measured_cycle
 from gaitprior.analysis.measures import ensemble, w2
 from gaitprior.analysis.size import reference_for
-from gaitprior.data.channels import SCORED_ANGLES, SCORED_FORCES
+from gaitprior.base.channels import SCORED_ANGLES, SCORED_FORCES
 from gaitprior.data.references import Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.prior.density import require_disjoint

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import Settings, read_yaml, unknown, validate
 from gaitprior.data.settings import CorpusSettings, ReferenceSettings
-from gaitprior.errors import InputError
 from gaitprior.prior.settings import PriorSettings
 from gaitprior.scenario import SPEED_RANGE_MPS, Scenario, merge
-from gaitprior.settings import Settings, read_yaml, unknown, validate
 from gaitprior.study.dotted import flatten, nest
 from gaitprior.study.extras import Extras
 from gaitprior.study.markers.settings import MarkerStudy

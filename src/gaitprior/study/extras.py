@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from gaitprior.base.settings import Settings
 from gaitprior.scenario import SPEED_RANGE_MPS, Scenario
-from gaitprior.settings import Settings
 
 # The name of the method's own prior and body, beside those of the reduced corpora and the cohort.
 BASELINE = "baseline"

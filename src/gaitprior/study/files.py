@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import unknown
 from gaitprior.data import black2018, bovi2011, fukuchi2018, lankford2020, nitschke2023, predsim
 from gaitprior.data.build import reason_to_skip
 from gaitprior.data.fukuchi2017 import fukuchi2017_files
 from gaitprior.data.sources import SourceFile, load_sources
 from gaitprior.data.trials import read_trials
 from gaitprior.data.walkers import walker_trials
-from gaitprior.errors import InputError
-from gaitprior.settings import unknown
 from gaitprior.study.config import Study
 from gaitprior.study.markers import outside
 

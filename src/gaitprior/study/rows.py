@@ -4,7 +4,7 @@ from typing import Any
 
 from gaitprior.analysis.size import cadence_error_percent, reference_for
 from gaitprior.analysis.summary import gait_of, score_solution, summarise
-from gaitprior.data.channels import SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_CHANNELS
 from gaitprior.data.references import Reference
 from gaitprior.ocp.solution import Solution
 

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
+from gaitprior.base.settings import Settings, unknown, validate
 from gaitprior.scenario import Scenario
-from gaitprior.settings import Settings, unknown, validate
 
 SpeedOrFree = float | Literal["free"]
 T = TypeVar("T", bound=Hashable)

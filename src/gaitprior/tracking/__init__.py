@@ -1,1 +1,1 @@
-"""Reconstruction: the optimal control problem of prediction, made to follow measurements."""
+"""Solution: the optimal control problem of prediction, made to follow measurements."""

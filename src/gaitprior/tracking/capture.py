@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.transform import Rotation
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import unknown
 from gaitprior.body.model import Model
 from gaitprior.body.points import default_pose, markers_m
-from gaitprior.errors import InputError
 from gaitprior.formats.read import read_table
 from gaitprior.formats.table import listing, xyz
-from gaitprior.settings import unknown
 
 FEWEST_MARKERS = 4
 _QUARTER_TURNS = Rotation.create_group("O").as_matrix().round()

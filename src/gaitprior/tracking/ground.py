@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
+from gaitprior.base.channels import SIDES
+from gaitprior.base.errors import InputError
 from gaitprior.body.anatomy import shod
 from gaitprior.body.contact import sphere_force_n
+from gaitprior.body.edited import ground_under
+from gaitprior.body.edits import Contact
 from gaitprior.body.model import Model
 from gaitprior.body.points import joints_m, points_m
-from gaitprior.data.channels import SIDES
-from gaitprior.errors import InputError
-from gaitprior.ocp.dynamics import ground_under
-from gaitprior.scenario import Contact
 from gaitprior.tracking.kinematics import inverse_kinematics
 from gaitprior.tracking.measurements import Measurements
 

@@ -9,12 +9,12 @@ import pandas as pd
 from scipy import ndimage
 from scipy.interpolate import make_interp_spline
 
+from gaitprior.base.channels import FORCES, SIDES
+from gaitprior.base.errors import InputError
 from gaitprior.body.model import Model
 from gaitprior.body.points import points_m
-from gaitprior.data.channels import FORCES, SIDES
 from gaitprior.data.filtering import stances
 from gaitprior.data.recording import read_forces
-from gaitprior.errors import InputError
 from gaitprior.tracking.capture import turned
 
 _FARTHEST_M = 0.4  # from the middle of a foot to its centre of pressure

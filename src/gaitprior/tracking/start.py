@@ -6,17 +6,18 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from gaitprior.body.edits import Contact
 from gaitprior.body.model import Model
 from gaitprior.body.points import points_m
+from gaitprior.nlp.mesh import padded
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
-from gaitprior.scenario import Contact
+from gaitprior.ocp.terms.markers import FLOOR
+from gaitprior.ocp.terms.prior import HEADING
+from gaitprior.ocp.tracked import Tracking
 from gaitprior.tracking import ground
 from gaitprior.tracking.kinematics import inverse_kinematics
 from gaitprior.tracking.measurements import Measurements
-from gaitprior.tracking.mesh import padded
 from gaitprior.tracking.problem import TIME_UNIT_S
-from gaitprior.tracking.residuals import FLOOR, HEADING
-from gaitprior.tracking.settings import Tracking
 
 _LEAST_SPEED_MPS = 0.01  # costs are divided by it
 _AT_REST = {"activation": 0.1, "stretch": 0.3}

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from gaitprior.analysis.cycle import measured_cycle
 from gaitprior.analysis.measures import rms
-from gaitprior.data.channels import SCORED_ANGLES, SCORED_FORCES
-from gaitprior.errors import InputError
-from gaitprior.ocp.ipopt import CONVERGED
+from gaitprior.base.channels import SCORED_ANGLES, SCORED_FORCES
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import unknown
+from gaitprior.nlp.solver import Status
 from gaitprior.ocp.solution import Solution
-from gaitprior.ocp.solver import solve
-from gaitprior.settings import unknown
+from gaitprior.prediction.solver import solve
 from gaitprior.verification.archive import Archive, Solve
 from gaitprior.verification.checks import Check
 
@@ -25,7 +25,9 @@ _TOLERANCES = (
 
 def choose(archive: Archive, seed: int, name: str | None = None) -> str | None:
     """The converged cold start of that name, or else a random one. None if there is none."""
-    cold = [n for n, s in archive.solves.items() if not s.parent and s.record.status == CONVERGED]
+    cold = [
+        n for n, s in archive.solves.items() if not s.parent and s.record.status == Status.CONVERGED
+    ]
     cold = [n for n in cold if not archive.solves[n].scenario.costs]  # their code is not stored
     if name and name not in cold:
         raise InputError(f"--solve: {unknown('converged cold start', name, cold)}")

@@ -14,14 +14,14 @@ import numpy as np
 import pandas as pd
 
 from gaitprior import assets
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import Settings, validate
+from gaitprior.base.storage import atomic_path, load_arrays, save_arrays
 from gaitprior.body.model import Model
-from gaitprior.errors import InputError
 from gaitprior.ocp.problem import variables_of
 from gaitprior.ocp.solution import Record, Solution, as_solved
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario, StoredScenario
-from gaitprior.settings import Settings, validate
-from gaitprior.storage import atomic_path, load_arrays, save_arrays
 
 FORMAT_VERSION = 2
 FILE_NAME = "solutions.safetensors"
@@ -144,7 +144,9 @@ class Archive:
 
 
 def _columns(scenario: Scenario, model: Model) -> tuple[str, ...]:
-    return tuple(quantity.name for quantity in variables_of(scenario, model))
+    return tuple(
+        quantity.name for quantity in variables_of(scenario.edited(model), scenario.speed_range_mps)
+    )
 
 
 def _rows(scenario: Scenario) -> int:

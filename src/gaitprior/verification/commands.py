@@ -12,13 +12,13 @@ import pandas as pd
 import typer
 from typer import Argument, Option
 
-from gaitprior import assets, unlisted
-from gaitprior.errors import InputError
-from gaitprior.folders import ResultFolder
-from gaitprior.ocp.solution import Solution
-from gaitprior.results import export, gait_folder
-from gaitprior.settings import unknown
-from gaitprior.storage import write_table
+from gaitprior import assets
+from gaitprior.api import unlisted
+from gaitprior.api.export import export, gait_folder
+from gaitprior.base.errors import InputError
+from gaitprior.base.folders import ResultFolder
+from gaitprior.base.settings import unknown
+from gaitprior.base.storage import write_table
 from gaitprior.verification.archive import FILE_NAME, Archive
 from gaitprior.verification.checks import Check
 from gaitprior.verification.solutions import problem_of, rate_change, rebuilt
@@ -92,7 +92,7 @@ def unpack(
         )
     model, prior = out / assets.MODEL.name, out / assets.PRIOR.name
     scenario, inputs = solution.scenario.replace(model=model, prior=prior), [published / FILE_NAME]
-    gait_folder(out, Solution, scenario, inputs).check()
+    gait_folder(out, scenario, inputs).check()
     with ResultFolder(out, "unpacked", [model.name, prior.name], inputs).replacing() as new:
         archive.model.save(new / model.name)
         archive.save_prior(name, new)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gaitprior.errors import InputError
-from gaitprior.storage import require_file
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import require_file
 
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-3, 1e-4
 _DECIMAL = re.compile(r"([+-]?\d+\.\d+)")

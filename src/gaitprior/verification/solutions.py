@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from gaitprior.nlp.mesh import violations
+from gaitprior.nlp.solver import Status
 from gaitprior.ocp.diagnosis import diagnose
-from gaitprior.ocp.ipopt import CONVERGED
-from gaitprior.ocp.mesh import violations
 from gaitprior.ocp.node import METABOLIC_RATE
 from gaitprior.ocp.outputs import outputs
 from gaitprior.ocp.problem import Problem
 from gaitprior.ocp.solution import Solution
+from gaitprior.prediction.problem import gait_problem
 from gaitprior.study.solves import method_of
 from gaitprior.verification.archive import MARGIN, Archive
 from gaitprior.verification.checks import Check
@@ -39,26 +40,26 @@ def by_problem(archive: Archive) -> list[Archive]:
 def problem_of(archive: Archive, name: str) -> Problem:
     """Its problem lacks the cost terms of a user's own, whose code an archive does not hold."""
     scenario = archive.solves[name].scenario.model_copy(update={"costs": {}})
-    return Problem(scenario, archive.model, archive.prior(name))
+    return gait_problem(scenario, scenario.edited(archive.model), archive.prior(name))
 
 
 def rebuilt(archive: Archive, name: str, problem: Problem) -> Solution:
     """Its record keeps how the solve went. All that follows from the variables is worked out."""
     solve, variables = archive.solves[name], _vector(archive.variables[name], problem)
     own = {term: solve.record.costs[term] for term in solve.scenario.costs}
-    prior, costs = problem.prior, problem.costs(variables) | own
+    prior, costs = archive.prior(name), problem.costs(variables) | own
     balanced = problem.with_true_rate(variables)  # a wrong rate must not hide another residual
     record = solve.record.model_copy(
         update={
             "costs": costs,
             "weights": solve.scenario.cost_weights,
-            "diagnosis": diagnose(problem, balanced, problem.cycle(variables)),
+            "diagnosis": diagnose(problem.assembly, balanced),
             "prior_surprise": prior.surprise(costs["prior"]),
             "prior_people": (*prior.trained_on, *prior.validated_on),
         }
     )
     start = solution_path(Path(), solve.parent) if solve.parent else solve.scenario.start
-    nodes = problem.cycle(variables).join(outputs(problem, variables))
+    nodes = problem.mesh.motion(variables).join(outputs(problem.body, problem.mesh, variables))
     return Solution(solve.scenario.replace(start=start), archive.model, record, nodes)
 
 
@@ -116,7 +117,7 @@ def _vector(half: pd.DataFrame, problem: Problem) -> np.ndarray:
 
 def _faults(archive: Archive, name: str, solution: Solution, problem: Problem) -> Iterator[str]:
     now, then = solution.record, archive.solves[name].record
-    if then.status == CONVERGED:
+    if then.status == Status.CONVERGED:
         mesh, tolerance = problem.mesh, solution.scenario.solver.constraint_tolerance + MARGIN
         beyond = violations(_vector(archive.variables[name], problem), mesh.lower, mesh.upper)
         equation, residual = next(iter(now.diagnosis.worst_constraints.items()))

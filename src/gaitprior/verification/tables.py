@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from gaitprior.analysis.claims.markers import CLAIMS as MARKER_CLAIMS
-from gaitprior.storage import write_text
+from gaitprior.base.storage import write_text
 from gaitprior.study.config import Study
 from gaitprior.study.solves import Solves, method_of
 from gaitprior.study.steps import claims, kinetics, measure, realism, speeds, targets, transition

@@ -13,8 +13,8 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from gaitprior.errors import InputError
-from gaitprior.settings import validate
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import validate
 from gaitprior.study.config import Study
 from gaitprior.study.solves import Solves
 from gaitprior.verification import again

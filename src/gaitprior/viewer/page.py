@@ -9,7 +9,6 @@ from typing import Any
 
 from gaitprior.analysis.summary import summarise
 from gaitprior.ocp.solution import Solution
-from gaitprior.tracking.result import load_either
 from gaitprior.viewer.player import STATIC, player_html
 
 _FIGURES = {
@@ -34,7 +33,7 @@ _CONVERGENCE = {
 
 def load_runs(paths: Sequence[Path]) -> dict[str, Solution]:
     """Solutions or their folders, each labelled by its path below the folder that holds all."""
-    solutions = {path.resolve(): load_either(path) for path in paths}
+    solutions = {path.resolve(): Solution.load(path) for path in paths}
     common = os.path.commonpath([path.parent for path in solutions])
     return {path.relative_to(common).as_posix(): solution for path, solution in solutions.items()}
 

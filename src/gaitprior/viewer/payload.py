@@ -13,7 +13,6 @@ from gaitprior.ocp.solution import Solution
 from gaitprior.plots.body import Part, flesh, size_of
 from gaitprior.plots.muscles import COLORS, routes, shade
 from gaitprior.plots.playback import ARROW_COLOR, ARROW_M_PER_BW, Playback, playback, title_of
-from gaitprior.tracking.result import Reconstruction
 
 # The step to which each kind of curve is rounded, in the order in which they are stored.
 STEPS = {
@@ -32,7 +31,7 @@ def payload(gaits: Mapping[str, Solution]) -> dict[str, Any]:
     for label, solution in gaits.items():
         if (body := _body(solution.model)) not in bodies:
             bodies.append(body)
-        motion, repeats = playback(solution), not isinstance(solution, Reconstruction)
+        motion, repeats = playback(solution), solution.is_periodic
         cadence = f", {120 / solution.stride_s:.0f} steps/min" if repeats else ""
         entries.append(
             {

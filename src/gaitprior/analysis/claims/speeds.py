@@ -16,8 +16,8 @@ from gaitprior.analysis.claims.findings import (
     verdict,
 )
 from gaitprior.analysis.measures import SCORED_SPEEDS_MPS
+from gaitprior.base.channels import SCORED_CHANNELS
 from gaitprior.data import predsim
-from gaitprior.data.channels import SCORED_CHANNELS
 
 _SPEEDS_MPS = [speed for speeds in SCORED_SPEEDS_MPS.values() for speed in speeds]
 

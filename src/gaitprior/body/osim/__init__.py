@@ -11,10 +11,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import require_file
 from gaitprior.body.model import Model
 from gaitprior.body.osim.report import Report
-from gaitprior.errors import InputError
-from gaitprior.storage import require_file
 
 log = logging.getLogger(__name__)
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import opensim
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import validate
 from gaitprior.body import anatomy
 from gaitprior.body.model import Marker, Model, Muscle
 from gaitprior.body.osim import ERROR_FILE, MODEL_FILE, REPORT_FILE, audit
@@ -15,8 +17,6 @@ from gaitprior.body.osim.paths import fit_paths
 from gaitprior.body.osim.posing import Poser, as_tuple, read_osim
 from gaitprior.body.osim.report import Report
 from gaitprior.body.osim.tree import Tree, named
-from gaitprior.errors import InputError
-from gaitprior.settings import validate
 
 
 def convert(path: Path) -> tuple[Model, Report]:

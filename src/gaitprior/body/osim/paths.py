@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 from scipy.stats import qmc
 
+from gaitprior.base.progress import progress
 from gaitprior.body.model import Coordinate, MusclePath, opposite
 from gaitprior.body.osim.posing import Poser
 from gaitprior.body.polynomial import MAX_ORDER, design_matrices, exponents
-from gaitprior.progress import progress
 
 # RMS; the order rises until both are met. They leave a margin for sampling below 1 mm and 3 mm.
 LENGTH_TOLERANCE_M = 0.85e-3

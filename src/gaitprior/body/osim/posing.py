@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import opensim
 
+from gaitprior.base.errors import InputError
 from gaitprior.body.anatomy import rests_at_zero
 from gaitprior.body.model import Coordinate, Kind, Vector
 from gaitprior.body.osim.tree import Link, Tree, named, parts
-from gaitprior.errors import InputError
 
 # How far from its default a coordinate may go, in radians and metres. A file may set no limit.
 _REACH: dict[Kind, float] = {"rotation": np.pi, "translation": 100.0}

@@ -2,8 +2,8 @@
 
 import math
 
+from gaitprior.base.settings import Settings
 from gaitprior.body.model import Model
-from gaitprior.settings import Settings
 
 
 class Report(Settings):

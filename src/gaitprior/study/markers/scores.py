@@ -20,20 +20,21 @@ from gaitprior.body.model import Model
 from gaitprior.body.points import marker_errors_mm, markers_m
 from gaitprior.data import nitschke2023
 from gaitprior.data.filtering import smooth_angles
+from gaitprior.ocp.solution import TIME, Solution
+from gaitprior.ocp.tracked import Tracking
 from gaitprior.tracking.kinematics import inverse_kinematics
 from gaitprior.tracking.measurements import Measurements, interpolated
-from gaitprior.tracking.result import TIME, Reconstruction
 
 CUTOFF_HZ = 15.0  # of the motion and the loads alike, before inverse dynamics
 _MARGIN_S = 0.1  # for the filter to settle
 
 
-def reference_of(raw: Path, trial: str, result: Reconstruction) -> pd.DataFrame:
+def reference_of(raw: Path, trial: str, result: Solution) -> pd.DataFrame:
     """The authors' inverse kinematics, at the result's nodes."""
     return interpolated(nitschke2023.load_coordinates(raw, trial), result.nodes[TIME].to_numpy())
 
 
-def solve_columns(result: Reconstruction) -> dict[str, Any]:
+def solve_columns(result: Solution) -> dict[str, Any]:
     return {
         "status": result.record.status,
         "iterations": sum(stage.iterations for stage in result.record.stages),
@@ -42,8 +43,8 @@ def solve_columns(result: Reconstruction) -> dict[str, Any]:
     }
 
 
-def accuracy_row(raw: Path, trial: str, result: Reconstruction) -> dict[str, Any]:
-    summary, weights = tracking_summary(result), result.tracking.weights
+def accuracy_row(raw: Path, trial: str, result: Solution) -> dict[str, Any]:
+    summary, weights = tracking_summary(result), (result.tracking or Tracking()).weights
     return {
         **accuracy(result.model, result.positions, reference_of(raw, trial, result)),
         **{name: summary[name] for name in ("marker_error_mm", "force_error_bw")},
@@ -53,13 +54,15 @@ def accuracy_row(raw: Path, trial: str, result: Reconstruction) -> dict[str, Any
     }
 
 
-def gap_row(raw: Path, name: str, result: Reconstruction, *, is_placed: bool) -> dict[str, Any]:
+def gap_row(raw: Path, name: str, result: Solution, *, is_placed: bool) -> dict[str, Any]:
     """Against all markers and the plates, whatever it tracked. Sensors give no place or heading."""
     trial, model = nitschke2023.load_trial(raw, name), result.model
     true = Measurements(trial.markers_m, trial.forces_bw).at(result.nodes[TIME].to_numpy())
     positions, own_bw, true_m = result.positions, forces_bw(result), true.markers_m
     if not is_placed:
-        positions[model.root_translation(0)] += (result.tracking.belt_mps or 0) * result.elapsed_s
+        positions[model.root_translation(0)] += (
+            tracking_summary(result)["belt_mps"] or 0
+        ) * result.elapsed_s
         true_m, turn = _laid_over(true_m, markers_m(model, positions)[true_m.columns])
         own_bw[:] = (
             turn.inv().apply(own_bw.to_numpy(copy=True).reshape(-1, 3)).reshape(own_bw.shape)

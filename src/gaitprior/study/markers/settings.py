@@ -6,9 +6,9 @@ from typing import Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
+from gaitprior.base.settings import Settings, unknown
 from gaitprior.data.nitschke2023 import MARKER_SETS, TRIALS
-from gaitprior.settings import Settings, unknown
-from gaitprior.tracking.settings import Weights
+from gaitprior.ocp.tracked import Weights
 
 SPARSE_SETS = ("leg", "distal")
 NO_MARKERS = "none"

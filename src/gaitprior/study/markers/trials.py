@@ -4,14 +4,14 @@ from pathlib import Path
 
 from gaitprior.body.model import Model
 from gaitprior.data import nitschke2023
+from gaitprior.ocp.solution import Solution
+from gaitprior.ocp.tracked import Tracking, Weights
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
 from gaitprior.study.markers.settings import NO_MARKERS, Case
 from gaitprior.study.markers.virtual import noisy_sensors
 from gaitprior.tracking.ground import calibrated
 from gaitprior.tracking.measurements import Measurements
-from gaitprior.tracking.result import Reconstruction
-from gaitprior.tracking.settings import Tracking, Weights
 from gaitprior.tracking.solver import track
 
 
@@ -29,7 +29,7 @@ def reconstruct_trial(
     weights: Weights,
     scenario: Scenario,
     prior: Prior,
-) -> Reconstruction:
+) -> Solution:
     standing, trial = (nitschke2023.load_trial(raw, own) for own in ("standing", name))
     model = calibrated(model, Measurements(standing.markers_m), scenario.contact)
     others = {"forces_bw": trial.forces_bw} if case.forces else {}

@@ -8,15 +8,15 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
+from gaitprior.base.channels import PELVIS_ANGLES, SIDES
 from gaitprior.body.anatomy import KNEE
 from gaitprior.body.model import Model
 from gaitprior.body.points import Replay, markers_m
-from gaitprior.data.channels import PELVIS_ANGLES, SIDES
 from gaitprior.data.filtering import smooth_angles
 from gaitprior.data.recording import read_aligned_angles
 from gaitprior.data.settings import SignalSettings
 from gaitprior.formats.read import read_table
-from gaitprior.tracking.residuals import sensor_readings
+from gaitprior.ocp.terms.inertial import sensor_readings
 
 # SDs on each axis.
 PLACEMENT_M = 0.005  # of a marker on its segment
@@ -64,7 +64,8 @@ def noisy_sensors(model: Model, positions: pd.DataFrame, seed: int) -> pd.DataFr
     replay = Replay(model, smooth_angles(positions, SENSOR_CUTOFF_HZ))
     readings: dict[str, ca.SX] = {}
     for segment in (s for s in model.segments if s.name in SENSORS):
-        readings |= sensor_readings(segment, replay.skeleton.frames[segment.name])
+        frame = replay.skeleton.frames[segment.name]
+        readings |= sensor_readings(segment.name, frame, segment.mass_centre_m)
     exact = replay.evaluate(readings).reindex(positions.index, method="nearest")
     random = np.random.default_rng(seed)
     sd = [SENSOR_NOISE[name.partition("/")[2][:-2]] for name in exact.columns]

@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 
 from gaitprior.analysis.tracking import accuracy
+from gaitprior.base.errors import InputError
 from gaitprior.body.model import Model
 from gaitprior.data.cycles import foot_strikes
 from gaitprior.data.nitschke2023 import MARKER_SETS
 from gaitprior.data.recording import load_recording
 from gaitprior.data.settings import SignalSettings
 from gaitprior.data.trials import Trial
-from gaitprior.errors import InputError
+from gaitprior.ocp.tracked import Tracking, Weights
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
 from gaitprior.study.markers.trials import visible
 from gaitprior.study.markers.virtual import noisy_markers_m, read_positions
 from gaitprior.tracking.measurements import Measurements, interpolated
-from gaitprior.tracking.settings import Tracking, Weights
 from gaitprior.tracking.solver import track
 
 _LEAD_S = 0.06  # before the foot strike, as in the paper's trials

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from gaitprior import assets
-from gaitprior.storage import copy_file
+from gaitprior.base.storage import copy_file
 
 
 def run(packed: Path, target: Path) -> None:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from gaitprior.storage import write_table
+from gaitprior.base.storage import write_table
 from gaitprior.study.markers.weights import with_choice
 
 

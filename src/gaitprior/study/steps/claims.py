@@ -5,8 +5,8 @@ import pandas as pd
 from typer import Option
 
 from gaitprior.analysis.claims import claims_table
+from gaitprior.base.storage import write_table
 from gaitprior.prior.density import Prior
-from gaitprior.storage import write_table
 from gaitprior.study.tables import by_question
 
 

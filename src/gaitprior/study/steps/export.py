@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from gaitprior.analysis.summary import summarise
+from gaitprior.api.export import export
 from gaitprior.cli.text import describe_gait
 from gaitprior.data.references import load_references
 from gaitprior.ocp.solution import Solution
-from gaitprior.results import export
 
 
 def run(solution: Path, folder: Path, references: list[Path]) -> None:

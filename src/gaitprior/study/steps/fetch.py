@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from gaitprior.base.storage import write_text
 from gaitprior.data.download import fetch_all
 from gaitprior.data.sources import load_sources
-from gaitprior.storage import write_text
 
 
 def run(config_folder: Path, receipt: Path, paths: list[str]) -> None:

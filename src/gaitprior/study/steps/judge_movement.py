@@ -3,15 +3,15 @@ from pathlib import Path
 import pandas as pd
 
 from gaitprior.analysis.tracking import tracking_summary
+from gaitprior.base.storage import write_table
 from gaitprior.body.model import Model
+from gaitprior.ocp.tracked import Tracking
 from gaitprior.prior.density import Prior, require_disjoint
 from gaitprior.scenario import Scenario
-from gaitprior.storage import write_table
 from gaitprior.study.markers.outside import MOVEMENTS, PERSON
 from gaitprior.study.markers.scores import solve_columns
 from gaitprior.study.markers.virtual import noisy_markers_m, read_positions
 from gaitprior.tracking.measurements import Measurements
-from gaitprior.tracking.settings import Tracking
 from gaitprior.tracking.solver import track
 
 

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from gaitprior.analysis.kinetics import kinetics_table
+from gaitprior.base.storage import write_table
 from gaitprior.data.bovi2011_kinetics import bovi2011_kinetics
-from gaitprior.storage import write_table
 from gaitprior.study.sweep_files import load_sweep
 
 

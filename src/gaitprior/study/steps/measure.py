@@ -4,9 +4,9 @@ from typing import Annotated
 import pandas as pd
 from typer import Option
 
+from gaitprior.base.storage import write_table
 from gaitprior.data.references import load_references
 from gaitprior.ocp.solution import Solution
-from gaitprior.storage import write_table
 from gaitprior.study.experiment_rows import experiment_row
 from gaitprior.study.solves import Role
 

@@ -5,12 +5,12 @@ import pandas as pd
 from typer import Option
 
 from gaitprior.analysis.modes import is_emergent
+from gaitprior.base.storage import write_table
 from gaitprior.data.corpus import Corpus
 from gaitprior.data.references import load_references
 from gaitprior.ocp.solution import Solution
 from gaitprior.prior.sampling import split
 from gaitprior.prior.settings import PriorSettings
-from gaitprior.storage import write_table
 from gaitprior.study.ablation import Draw, commonest_speed_mps, reduced
 from gaitprior.study.extra_solves import reductions
 from gaitprior.study.extras import BASELINE, Extras, Gap

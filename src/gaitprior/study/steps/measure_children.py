@@ -3,10 +3,10 @@ from pathlib import Path
 import pandas as pd
 
 from gaitprior.analysis.size import stature_m
+from gaitprior.api.train import SCORES_FILE
+from gaitprior.base.storage import write_table
 from gaitprior.data.references import load_references
 from gaitprior.ocp.solution import Solution
-from gaitprior.recordings import SCORES_FILE
-from gaitprior.storage import write_table
 from gaitprior.study.children import HELD_OUT, PRIORS
 from gaitprior.study.rows import measure_row
 

@@ -5,9 +5,9 @@ import pandas as pd
 from typer import Option
 
 from gaitprior.analysis.size import stature_m
+from gaitprior.base.storage import write_table
 from gaitprior.data.references import load_references
 from gaitprior.ocp.solution import Solution
-from gaitprior.storage import write_table
 from gaitprior.study.cohort import Person, draw_cohort
 from gaitprior.study.cohort_w2 import compare_w2
 from gaitprior.study.extras import BASELINE, Cohort

@@ -4,10 +4,10 @@ from typing import Any
 import pandas as pd
 
 from gaitprior.analysis.size import stature_m
+from gaitprior.base.storage import write_table
 from gaitprior.body.model import Model
 from gaitprior.data.references import load_references
 from gaitprior.ocp.solution import Solution
-from gaitprior.storage import write_table
 from gaitprior.study.rows import measure_row
 
 

@@ -6,12 +6,12 @@ from typer import Option
 
 from gaitprior.analysis.size import leg_length_m
 from gaitprior.analysis.trends import reference_trends
+from gaitprior.base.storage import write_table
 from gaitprior.body.model import Model
 from gaitprior.data.black2018 import black2018_cost
 from gaitprior.data.fukuchi2018 import fukuchi2018_cadence
 from gaitprior.data.lankford2020 import lankford2020_cost
 from gaitprior.data.references import load_references
-from gaitprior.storage import write_table
 
 
 def run(

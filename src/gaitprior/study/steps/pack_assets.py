@@ -7,10 +7,10 @@ from typer import Option
 
 from gaitprior import assets
 from gaitprior.analysis.summary import gait_of
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import copy_file
 from gaitprior.data.references import load_references, save_references
-from gaitprior.errors import InputError
 from gaitprior.ocp.solution import Solution
-from gaitprior.storage import copy_file
 
 MAX_BYTES = 5_000_000
 

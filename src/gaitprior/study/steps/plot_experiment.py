@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 import pandas as pd
 from typer import Argument, Option
 
+from gaitprior.base.errors import InputError
 from gaitprior.data.references import load_references
-from gaitprior.errors import InputError
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots import experiments
 from gaitprior.plots.outcomes import Outcomes

@@ -3,11 +3,11 @@ from pathlib import Path
 import pandas as pd
 
 from gaitprior.data.nitschke2023 import MARKER_SETS
+from gaitprior.ocp.solution import Solution
 from gaitprior.plots.reconstruction import Pair, plot_reconstruction
 from gaitprior.plots.style import save_figure
 from gaitprior.study.markers.scores import reference_of
 from gaitprior.study.markers.settings import Case, MarkerStudy
-from gaitprior.tracking.result import Reconstruction
 
 
 def run(table: Path, raw: Path, folder: Path, study: str, figures: list[Path]) -> None:
@@ -16,9 +16,7 @@ def run(table: Path, raw: Path, folder: Path, study: str, figures: list[Path]) -
     method, trial = settings.extras_method, settings.trials[-1]
     for markers in MARKER_SETS:
         names = (Case(markers=markers, prior=prior).name for prior in (False, True))
-        plain, helped = (
-            Reconstruction.load(folder / method / f"{trial}+{n}.safetensors") for n in names
-        )
+        plain, helped = (Solution.load(folder / method / f"{trial}+{n}.safetensors") for n in names)
         poses[markers] = Pair(plain, helped, reference_of(raw, trial, helped))
     figure = plot_reconstruction(pd.read_csv(table), poses, method=method, trial=trial)
     for path in figures:

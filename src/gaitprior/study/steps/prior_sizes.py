@@ -1,9 +1,9 @@
 from pathlib import Path
 
+from gaitprior.base.storage import write_table
 from gaitprior.data.corpus import Corpus
 from gaitprior.prior.settings import PriorSettings
 from gaitprior.prior.sizes import compare_sizes
-from gaitprior.storage import write_table
 
 
 def run(corpus: Path, table: Path) -> None:

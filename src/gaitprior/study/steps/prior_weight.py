@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from gaitprior.analysis.prior_weight import effects_table
-from gaitprior.storage import write_table
+from gaitprior.base.storage import write_table
 from gaitprior.study.tables import by_question
 
 

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from gaitprior.errors import InputError
+from gaitprior.base.errors import InputError
 
 MAX_BYTES = 20_000_000
 

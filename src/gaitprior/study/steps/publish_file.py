@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from gaitprior.storage import copy_file
+from gaitprior.base.storage import copy_file
 
 
 def run(result: Path, published: Path) -> None:

@@ -5,9 +5,9 @@ import pandas as pd
 from typer import Option
 
 from gaitprior.analysis.realism import realism_table
+from gaitprior.base.storage import write_table
 from gaitprior.data.predsim import predsim_walks
 from gaitprior.data.references import load_references
-from gaitprior.storage import write_table
 from gaitprior.study.sweep_files import load_sweep
 
 

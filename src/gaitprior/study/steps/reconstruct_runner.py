@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from gaitprior.reconstruction import reconstruct
+from gaitprior.api.reconstruct import reconstruct
 from gaitprior.scenario import Scenario
 from gaitprior.study.markers.outside import RUNNER_MARKERS, RUNNER_SPAN_S
 

@@ -4,6 +4,7 @@ import pandas as pd
 
 from gaitprior.analysis.measures import SCORED_SPEEDS_MPS
 from gaitprior.analysis.regression import regress
+from gaitprior.base.storage import write_table
 from gaitprior.data.build import reason_to_skip
 from gaitprior.data.recording import load_recording
 from gaitprior.data.references import save_references
@@ -11,7 +12,6 @@ from gaitprior.data.settings import CorpusSettings
 from gaitprior.data.trials import read_trials
 from gaitprior.data.walkers import trial_strides
 from gaitprior.prior.density import Prior
-from gaitprior.storage import write_table
 
 
 def run(

@@ -3,11 +3,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gaitprior.base.storage import write_text
 from gaitprior.data.sources import load_sources
 from gaitprior.report.contents import contents
 from gaitprior.report.convergence import Solve
 from gaitprior.report.page import Run, page_html
-from gaitprior.storage import write_text
 from gaitprior.study.config import Study
 
 _SOLVES_PER_MESSAGE = 100

@@ -4,12 +4,12 @@ from typing import Annotated
 from typer import Option
 
 from gaitprior.analysis.slope import slope_table
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import write_table
 from gaitprior.data.lankford2020 import lankford2020_cost_by_slope
-from gaitprior.errors import InputError
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.slope import plot_slopes
 from gaitprior.plots.style import save_figure
-from gaitprior.storage import write_table
 
 
 def run(

@@ -3,9 +3,9 @@ from typing import Annotated
 
 from typer import Argument
 
+from gaitprior.api.simulate import simulate
 from gaitprior.ocp.solution import Solution
 from gaitprior.scenario import Scenario
-from gaitprior.simulation import simulate
 
 
 def run(

@@ -5,9 +5,9 @@ import pandas as pd
 from typer import Option
 
 from gaitprior.analysis.modes import chosen, is_emergent
+from gaitprior.base.storage import write_table
 from gaitprior.data.references import load_references
 from gaitprior.ocp.solution import Solution
-from gaitprior.storage import write_table
 from gaitprior.study.rows import measure_row
 
 

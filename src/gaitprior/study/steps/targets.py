@@ -3,7 +3,7 @@ from pathlib import Path
 import pandas as pd
 
 from gaitprior.analysis.targets import targets_table
-from gaitprior.storage import write_table
+from gaitprior.base.storage import write_table
 
 
 def run(table: Path, realism: Path, transition: Path, method: str) -> None:

@@ -1,11 +1,11 @@
 from pathlib import Path
 
+from gaitprior.base.storage import write_table
 from gaitprior.data.corpus import Corpus
 from gaitprior.data.store import StoredCorpus
 from gaitprior.prior.fitting import suited
 from gaitprior.prior.settings import PriorSettings
 from gaitprior.prior.training import train_prior
-from gaitprior.storage import write_table
 
 
 def run(corpus: Path, settings: str, prior: Path, losses: Path, stored: bool = False) -> None:

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from gaitprior.recordings import train
+from gaitprior.api.train import train
 from gaitprior.study.children import HELD_OUT
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pandas as pd
 
 from gaitprior.analysis.transition import transitions
-from gaitprior.storage import write_table
+from gaitprior.base.storage import write_table
 
 
 def run(speeds: Path, table: Path) -> None:

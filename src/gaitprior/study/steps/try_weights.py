@@ -2,13 +2,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from gaitprior.base.storage import write_table
 from gaitprior.body.model import Model
 from gaitprior.data.trials import read_trials
+from gaitprior.ocp.tracked import Weights
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
-from gaitprior.storage import write_table
 from gaitprior.study.markers.weights import tries
-from gaitprior.tracking.settings import Weights
 
 
 def run(

@@ -1,0 +1,200 @@
+"""A model with a scenario's edits applied: the one body that every equation reads."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from gaitprior.base.channels import SIDES
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import unknown
+from gaitprior.body.anatomy import MUSCLE_GROUPS, SUBTALAR, TOES, muscles_named, shod
+from gaitprior.body.contact import Ground
+from gaitprior.body.edits import Body, Contact, by_part, side_of
+from gaitprior.body.model import Model, Sphere, Vector, stem
+from gaitprior.body.muscle import Properties
+from gaitprior.body.skeleton import numbered, segment_parameters
+
+SLOPE = "slope_rad"
+
+
+class PointMass(NamedTuple):
+    segment: str
+    mass_kg: float
+    place_m: Vector  # in the segment's frame
+
+
+class JointSpring(NamedTuple):
+    coordinate: str
+    stiffness_nm_per_rad: float
+    neutral_rad: float
+
+
+class Unknown(NamedTuple):
+    """A number u for the solve to choose. It adds u·`unit` to each of some parameters.
+
+    Without a `unit`, u is a share of each one's own value: −0.5 halves them all.
+    """
+
+    parameters: tuple[str, ...]
+    lower: float = -np.inf
+    upper: float = np.inf
+    unit: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class EditedBody:
+    """Plain numbers, in SI units. `parameters` lists those that an unknown can change."""
+
+    model: Model  # as it was given
+    muscles: Mapping[str, Properties]
+    spheres: tuple[Sphere, ...]
+    grounds: Mapping[str, Ground]  # under each side, through its shoe
+    joint_stiffness_nm_per_rad: Mapping[str, float]  # on top of the passive moment
+    loads: tuple[PointMass, ...]
+    springs: tuple[JointSpring, ...]
+    motors_nm: Mapping[str, tuple[float, float]]  # the lowest and highest torque, by coordinate
+    max_activation: float
+    slope_rad: float
+    energy_model: str
+    unknowns: Mapping[str, Unknown] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, model: Model, body: Body, contact: Contact, slope_rad: float, energy_model: str
+    ) -> Self:
+        """Raises `InputError` for an edit of a part that the model lacks."""
+        angles = (c.name for c in model.coordinates if c.kind == "rotation")
+        joints = [name for name in angles if name not in model.root_coordinates]
+        stiffness = {
+            SUBTALAR: body.subtalar_stiffness_nm_per_rad,
+            TOES: body.toe_stiffness_nm_per_rad,
+        }
+        springs = by_part(body.springs, joints, key="body.springs", what="joint angle")
+        return cls(
+            model=model,
+            muscles=_muscles(model, body),
+            spheres=tuple(shod(model.spheres, contact.toe_reach, contact.heel_drop_m)),
+            grounds={side: ground_under(side, contact) for side in SIDES},
+            joint_stiffness_nm_per_rad={
+                n: stiffness[stem(n)] for n in joints if stem(n) in stiffness
+            },
+            loads=tuple(_loads(model, body)),
+            springs=tuple(
+                JointSpring(name, spring.stiffness_nm_per_rad, np.radians(spring.neutral_deg))
+                for name, spring in springs
+            ),
+            motors_nm=_motors_nm(joints, body),
+            max_activation=body.max_activation,
+            slope_rad=slope_rad,
+            energy_model=energy_model,
+        )
+
+    @cached_property
+    def parameters(self) -> dict[str, float]:
+        """By names such as `soleus_r/max_force_n`, `femur_l/mass_kg` and `spring/0/neutral_rad`."""
+        return dict(self._parameters())
+
+    def _parameters(self) -> Iterator[tuple[str, float]]:
+        yield SLOPE, self.slope_rad
+        for segment in self.model.segments:
+            yield from segment_parameters(segment)
+        for muscle in self.model.muscles:
+            yield from _fields(muscle.name, self.muscles[muscle.name])
+            yield from numbered(f"{muscle.name}/path_m", muscle.path.coefficients_m)
+        for marker in self.model.markers:
+            yield from numbered(f"{marker.name}/location_m", marker.location_m)
+        for i, sphere in enumerate(self.spheres):
+            yield f"sphere/{i}/radius_m", sphere.radius_m
+            yield from numbered(f"sphere/{i}/centre_m", sphere.centre_m)
+        for side, ground in self.grounds.items():
+            yield from _fields(f"ground_{side}", ground)
+        for name, stiffness in self.joint_stiffness_nm_per_rad.items():
+            yield f"{name}/stiffness_nm_per_rad", stiffness
+        for i, load in enumerate(self.loads):
+            yield f"load/{i}/mass_kg", load.mass_kg
+            yield from numbered(f"load/{i}/place_m", load.place_m)
+        for i, spring in enumerate(self.springs):
+            yield f"spring/{i}/stiffness_nm_per_rad", spring.stiffness_nm_per_rad
+            yield f"spring/{i}/neutral_rad", spring.neutral_rad
+
+    def with_unknowns(self, **unknowns: Unknown) -> Self:
+        """A solve of the result has a variable `unknown/NAME` for each, which starts at 0."""
+        for name in (name for each in unknowns.values() for name in each.parameters):
+            if name not in self.parameters:
+                raise InputError(unknown("parameter", name, self.parameters))
+        return replace(self, unknowns={**self.unknowns, **unknowns})
+
+    def gain(self, unknown_name: str, parameter: str) -> float:
+        """How much a parameter grows with an unknown."""
+        chosen = self.unknowns[unknown_name]
+        if parameter not in chosen.parameters:
+            return 0.0
+        return self.parameters[parameter] if chosen.unit is None else chosen.unit
+
+    def without_muscles(self) -> Self:
+        """The skeleton, with a torque at every joint."""
+        return replace(self, model=self.model.model_copy(update={"muscles": ()}), muscles={})
+
+
+def ground_under(side: str, contact: Contact) -> Ground:
+    values = {name: getattr(contact, name) for name in Ground._fields}
+    for shoe in contact.shoes.worn(side):
+        values["stiffness_n_per_m15"] *= shoe.stiffness
+        values["damping_s_per_m"] *= shoe.damping
+    return Ground(**values)
+
+
+def _fields(name: str, values: Properties | Ground) -> Iterator[tuple[str, float]]:
+    return ((f"{name}/{key}", value) for key, value in values._asdict().items())
+
+
+def _muscles(model: Model, body: Body) -> dict[str, Properties]:
+    """Changes that name the same muscle multiply."""
+    properties = {
+        m.name: Properties.of(
+            m, strength=body.strength, mass=body.muscle_mass, tendon_strain=body.tendon_strain
+        )
+        for m in model.muscles
+    }
+    for name, change in body.muscles.items():
+        for muscle in _muscles_of(model, name):
+            old = properties[muscle]
+            properties[muscle] = old._replace(
+                max_force_n=old.max_force_n * change.strength,
+                mass_kg=old.mass_kg * (change.mass or change.strength),
+                optimal_length_m=old.optimal_length_m * (change.fibre_length or 1),
+                tendon_strain=old.tendon_strain / (change.tendon_stiffness or 1),
+            )
+    return properties
+
+
+def _muscles_of(model: Model, name: str) -> list[str]:
+    """The muscles that a muscle's or a group's name stands for. It may end in a side."""
+    side = side_of(name)
+    muscles = [m.name for m in muscles_named(model, stem(name.lower())) if m.name.endswith(side)]
+    if not muscles:
+        stems = {*MUSCLE_GROUPS, *(stem(muscle.name) for muscle in model.muscles)}
+        valid = {known + side for known in stems} - {name}
+        raise InputError(f"body.muscles: {unknown('muscle or group', name, valid)}")
+    return muscles
+
+
+def _loads(model: Model, body: Body) -> Iterator[PointMass]:
+    centres_m = {segment.name: segment.mass_centre_m for segment in model.segments}
+    for name, load in by_part(body.loads, centres_m, key="body.loads", what="segment"):
+        x, y, z = centres_m[name]
+        yield PointMass(name, load.mass_kg, (x + load.forward_m, y + load.up_m, z))
+
+
+def _motors_nm(joints: list[str], body: Body) -> dict[str, tuple[float, float]]:
+    """Motors on the same coordinate add up."""
+    limits: dict[str, tuple[float, float]] = defaultdict(lambda: (0.0, 0.0))
+    for name, motor in by_part(
+        body.exoskeletons, joints, key="body.exoskeletons", what="joint angle"
+    ):
+        limits[name] = limits[name][0] + motor.min_nm, limits[name][1] + motor.max_nm
+    return dict(limits)

@@ -1,0 +1,1 @@
+"""Sparse nonlinear programs on a mesh of nodes, and their solvers. Nothing here knows gait."""

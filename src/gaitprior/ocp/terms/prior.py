@@ -1,0 +1,116 @@
+"""The prior as a cost term: what it sees of a node, and its derivatives through that."""
+
+from collections.abc import Mapping, Sequence
+
+import casadi as ca
+import numpy as np
+
+from gaitprior.base.channels import ANGLES, FORCES, RATES, mirror_source, prior_channels
+from gaitprior.body.anatomy import measured_angles
+from gaitprior.body.edited import SLOPE
+from gaitprior.body.skeleton import levelling, pelvis_angles
+from gaitprior.nlp.kernels import Kernel, Trace
+from gaitprior.nlp.mesh import Tap
+from gaitprior.ocp.node import Names, Node
+from gaitprior.prior.density import Prior
+from gaitprior.prior.masking import unscored
+
+HEADING = "heading_rad"  # a mesh may have this direction of travel: 0 is +x, and +π/2 is −z
+_TURNING_RADPS, _SWERVING_RADPS2 = 10.0, 50.0
+
+
+def likelihood(node: Node, prior: Prior) -> list[Kernel]:
+    """The term `prior`. It sees the pelvis and the forces against the vertical and the heading."""
+    signals = _signals(node)
+    # Both sides of a channel are left blank together, so that a node's two views hide the same.
+    lacking = {name for name in (*ANGLES, *RATES) if {name, mirror_source(name)[0]} - {*signals}}
+    offsets = zip(prior.channels, prior.offset, strict=True)
+    blanks = {name: ca.SX(offset) for name, offset in offsets if name in lacking}
+    views = _views(signals | blanks, prior.channels)
+    views |= {f"mirrored/{name}": blank for name, blank in blanks.items()}
+    return [PriorKernel(node.trace(views), unscored(prior, blanks), "cost/prior")]
+
+
+def turning(node: Node) -> list[Kernel]:
+    """A heading that turned for free would hide the pelvis's own rotation from the prior."""
+    rate = node.variable(HEADING, Tap.SLOPE) / node.half_cycle_s
+    acceleration = node.variable(HEADING, Tap.CURVATURE) / node.half_cycle_s**2
+    return [node.squares("turning", [rate / _TURNING_RADPS, acceleration / _SWERVING_RADPS2])]
+
+
+def _signals(node: Node) -> dict[str, ca.SX]:
+    rates = measured_angles(node.model, node.motion.velocity)
+    signals = measured_angles(node.model, node.motion.position)
+    signals |= {f"{name}_rate": rates[name] for name in ANGLES if name in rates}
+    signals |= {name: node.ground_force_bw(name) for name in FORCES}
+    pelvis = node.skeleton.frames[node.model.segments[0].name].rotation
+    back = levelling(node.parameter(SLOPE))
+    if HEADING in node.mesh.index:
+        heading = node.variable(HEADING)
+        cos, sin = ca.cos(heading), ca.sin(heading)
+        back = ca.blockcat([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]]) @ back
+    pelvis = back @ pelvis
+    for foot in FORCES[:3], FORCES[3:]:
+        force = back @ ca.vertcat(*(signals[name] for name in foot))
+        signals |= dict(zip(foot, ca.vertsplit(force), strict=True))
+    return signals | pelvis_angles(pelvis) | {"speed_mps": node.speed_mps}
+
+
+def _views(signals: Mapping[str, ca.SX], channels: Sequence[str]) -> dict[Names, ca.SX]:
+    """The prior's channels for a node and for its mirror image.
+
+    The network is only nearly symmetric. Scoring one side would put a kink where the halves meet.
+    """
+    seen = dict(zip(channels, prior_channels(channels, signals), strict=True))
+    views: dict[Names, ca.SX] = dict(seen.items())
+    for name in channels:
+        source, sign = mirror_source(name)
+        views[f"mirrored/{name}"] = sign * seen[source]
+    return views
+
+
+class PriorKernel(Kernel):
+    """The prior's mean value over some views of a node. It is too large to trace, so it is chained.
+
+    The trace's outputs are the prior's channels for each view in turn.
+    """
+
+    def __init__(self, views: Trace, prior: Prior, output: str) -> None:
+        self._views, self._prior = Kernel(views), prior
+        self.signals, self.outputs = views.signals, [(output,)]
+        nodes, inputs = self.signals.shape
+        self._shape = nodes, len(views.outputs) // len(prior.channels), len(prior.channels)
+        self.jacobian_pattern = np.array([np.zeros(inputs, int), np.arange(inputs)])
+        self.hessian_pattern = np.array(np.triu_indices(inputs))
+
+    def value(self, x: np.ndarray) -> np.ndarray:
+        values = self._prior.value(self._channels(x))
+        return values.reshape(len(x), -1).mean(axis=1, keepdims=True)
+
+    def jacobian(self, x: np.ndarray) -> np.ndarray:
+        gradient = self._prior.gradient(self._channels(x))
+        return (
+            np.einsum("nvc,nvci->ni", gradient.reshape(self._shape), self._slopes(x))
+            / self._shape[1]
+        )
+
+    def hessian(self, x: np.ndarray, multipliers: np.ndarray, *, convex: bool) -> np.ndarray:
+        channels, slopes = self._channels(x), self._slopes(x)
+        curvature = self._prior.hessian(channels)
+        if convex:
+            scale = np.outer(self._prior.scale, self._prior.scale)
+            values, vectors = np.linalg.eigh(curvature * scale)
+            curvature = (vectors * np.maximum(values, 0)[:, None]) @ vectors.mT / scale
+        hessian = (slopes.mT @ curvature.reshape(*self._shape, -1) @ slopes).sum(axis=1)
+        if not convex:
+            bends = self._views.hessian(x, self._prior.gradient(channels), convex=False)
+            hessian[:, *self._views.hessian_pattern] += bends
+        return multipliers / self._shape[1] * hessian[:, *self.hessian_pattern]
+
+    def _channels(self, x: np.ndarray) -> np.ndarray:
+        return self._views.value(x).reshape(-1, self._shape[2])
+
+    def _slopes(self, x: np.ndarray) -> np.ndarray:
+        slopes = np.zeros((len(x), len(self._views.outputs), x.shape[1]))
+        slopes[:, *self._views.jacobian_pattern] = self._views.jacobian(x)
+        return slopes.reshape(*self._shape, -1)

@@ -1,0 +1,59 @@
+"""The steps that lead from a start to the scenario's own problem. See docs/solver.md."""
+
+from typing import NamedTuple
+
+from gaitprior.ocp.solution import Solution
+from gaitprior.ocp.stages import SOFT_CONTACT
+from gaitprior.scenario import Scenario
+
+NEIGHBOUR_MPS = 0.35
+NEIGHBOUR_PERCENT = 5.0  # of slope
+_COARSE_NODES = 15
+_ROUGHLY = {"tolerance": 1.0, "constraint_tolerance": 1e-2, "barrier": 1e-3, "max_iterations": 40}
+
+
+class Elasticity(NamedTuple):
+    """A few iterations towards a gait that nearly obeys the equations."""
+
+    penalty: float
+    prior_share: float = 1.0
+    iterations: int = 8
+
+
+_NEARLY_EXACT = Elasticity(penalty=1500, iterations=10)
+
+
+class Planned(NamedTuple):
+    scenario: Scenario
+    elastic: Elasticity | None = None
+
+
+def plan(scenario: Scenario, start: Solution | None) -> list[Planned]:
+    if start and _is_neighbour(start, scenario):
+        return [Planned(scenario)]
+    nodes, usual_nodes = scenario.nodes, scenario.replace(solver={"nodes": None}).nodes
+    coarse = scenario.replace(solver=_ROUGHLY | {"nodes": min(_COARSE_NODES, nodes)})
+    soft = coarse.replace(contact=SOFT_CONTACT)
+    steps = [Planned(soft, Elasticity(penalty=30, prior_share=0.3))]
+    if scenario.is_fast:  # exact equations would stall on what remains of its hard landing
+        steps += [Planned(coarse, Elasticity(200, iterations=16)), Planned(coarse, _NEARLY_EXACT)]
+    else:
+        steps.append(Planned(coarse, Elasticity(200)))
+    steps.append(Planned(coarse))
+    if start is None:  # at full weight, the prior would buy a likely pose with residual forces
+        steps.insert(0, Planned(soft, Elasticity(penalty=3, prior_share=0.1)))
+    if nodes >= 2 * usual_nodes:
+        steps.append(Planned(coarse.replace(solver={"nodes": usual_nodes})))
+    if scenario.is_fast:  # between the coarse nodes, a swinging foot may pass through the ground
+        steps.append(Planned(scenario, _NEARLY_EXACT))
+    return [*steps, Planned(scenario)]
+
+
+def _is_neighbour(start: Solution, scenario: Scenario) -> bool:
+    """Whether a solver can go straight from `start`; from far off it stalls on tiny steps."""
+    if start.tracking:
+        return False
+    slowest_mps, fastest_mps = scenario.speed_range_mps
+    if abs(start.scenario.slope_percent - scenario.slope_percent) > NEIGHBOUR_PERCENT:
+        return False
+    return slowest_mps - NEIGHBOUR_MPS <= start.speed_mps <= fastest_mps + NEIGHBOUR_MPS
