@@ -20,7 +20,7 @@ import pandas as pd
 
 from gaitprior.base.channels import ANGLES, FORCES, PELVIS_ANGLES
 from gaitprior.base.storage import write_table
-from gaitprior.data.corpus import RATE_HZ
+from gaitprior.data.corpus import RATE_HZ, Corpus, frames_path
 
 # The default corpus, ten times that, and about the paper's 58 hours.
 FRAMES = (46_000, 460_000, 20_000_000)
@@ -83,9 +83,8 @@ def _repeated(cycle: pd.DataFrame, stride_s: float, speed_mps: float) -> list[np
 
 def read(folder: Path, copies: int) -> dict[str, Any]:
     from gaitprior.data.addbiomechanics import b3d_outcomes
-    from gaitprior.data.build import Outcome
+    from gaitprior.data.build import Outcome, store_corpus
     from gaitprior.data.settings import CorpusSettings
-    from gaitprior.data.store import frames_path, store_corpus
 
     index = folder / "corpus.safetensors"
     outcomes = b3d_outcomes(folder, CorpusSettings())
@@ -101,12 +100,11 @@ def read(folder: Path, copies: int) -> dict[str, Any]:
 
 
 def train(folder: Path) -> dict[str, Any]:
-    from gaitprior.data.store import StoredCorpus
     from gaitprior.prior.fitting import suited
     from gaitprior.prior.settings import PriorSettings
     from gaitprior.prior.training import train_prior
 
-    corpus = StoredCorpus.load(folder / "corpus.safetensors")
+    corpus = Corpus.load(folder / "corpus.safetensors")
     losses = train_prior(corpus, suited(PriorSettings(), corpus))[1]
     return {"validation_loss": losses["validation_loss"].min()}
 

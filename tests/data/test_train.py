@@ -22,7 +22,7 @@ BRIEF = {"epochs": 1, "steps_per_epoch": 30}
 @pytest.fixture(scope="module", autouse=True)
 def small_excerpts():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("gaitprior.prior.streaming.EXCERPT_FRAMES", 2000)
+        patch.setattr("gaitprior.prior.sampling.EXCERPT_FRAMES", 2000)
         patch.setattr("gaitprior.prior.scores.SCORED_FRAMES", 1000)
         yield
 

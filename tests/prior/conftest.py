@@ -19,26 +19,36 @@ TRIALS = [  # person, gait, seconds
 
 
 @pytest.fixture(scope="session")
-def corpus():
+def trials():
     """Sinusoids of one phase, larger in running, with an offset for each trial."""
     random = np.random.default_rng(0)
-    lags = random.uniform(0, 2 * np.pi, len(SIGNAL_COLUMNS))
-    signals, frames = [], []
+    lags, found = random.uniform(0, 2 * np.pi, len(SIGNAL_COLUMNS)), []
     for person, gait, seconds in TRIALS:
         time_s = np.arange(seconds * RATE_HZ) / RATE_HZ
-        for mirrored in (False, True):
-            phase = 2 * np.pi * time_s[:, None] + lags + np.pi * mirrored
-            values = {"walk": 0.3, "run": 0.6}[gait] * np.sin(phase)
-            values += random.normal(0.2, 0.02, len(lags))
-            table = pd.DataFrame(values, columns=SIGNAL_COLUMNS, dtype=np.float32)
-            if person == "lab/armless":
-                table[[name for name in ANGLES + RATES if name.startswith(ARM_ANGLES)]] = np.nan
-            signals.append(table)
-            labels = {"dataset": "lab", "person": person, "trial": gait, "speed_mps": 2.0}
-            frames.append(
-                pd.DataFrame(labels | {"gait": gait, "mirrored": mirrored, "time_s": time_s})
-            )
-    return Corpus(pd.concat(signals, ignore_index=True), pd.concat(frames, ignore_index=True))
+        values = {"walk": 0.3, "run": 0.6}[gait] * np.sin(2 * np.pi * time_s[:, None] + lags)
+        values += random.normal(0.2, 0.02, len(lags))
+        table = pd.DataFrame(values, time_s, SIGNAL_COLUMNS, dtype=np.float32)
+        if person == "lab/armless":
+            table[[name for name in ANGLES + RATES if name.startswith(ARM_ANGLES)]] = np.nan
+        labels = {"dataset": "lab", "person": person, "trial": gait, "speed_mps": 2.0, "gait": gait}
+        found.append((table, labels))
+    return found
+
+
+@pytest.fixture(scope="session")
+def corpus(trials):
+    return Corpus.gather(trials, images=True)
+
+
+@pytest.fixture(scope="session")
+def edited(trials):
+    """The corpus, with `edit` applied to the signals of one person."""
+
+    def build(person, edit):
+        changed = [(edit(s) if row["person"] == person else s, row) for s, row in trials]
+        return Corpus.gather(changed, images=True)
+
+    return build
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,4 @@
 import logging
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +10,7 @@ from gaitprior.prior.network import Autoencoder
 from gaitprior.prior.sampling import Batch, split
 from gaitprior.prior.settings import Noise, PriorSettings
 from gaitprior.prior.training import train_prior
+from gaitprior.prior.tuning import narrowed
 
 CHANGES = [
     ("encoder_widths", (8,)),
@@ -66,14 +66,14 @@ def test_the_loss_is_masked_nll_plus_beta_kl(settings):
 
 
 def test_an_unseen_persons_gait_is_likelier_than_its_channels_shuffled(corpus, settings, prior):
-    x = split(corpus, settings)[1].x
+    x = split(corpus, settings)[1].fixed().x
     shuffled = np.random.default_rng(0).permuted(x, axis=0)
-    assert prior.value(x).mean() < 0 < prior.value(shuffled).mean()
+    assert prior.value(x).mean() + 0.5 < prior.value(shuffled).mean()
     assert prior.surprise(prior.value(shuffled).mean()) > 2
 
 
 def test_quantiles_are_of_whole_seconds_with_the_gaits_balanced(corpus, settings, prior):
-    _, validation = split(corpus, settings)
+    validation = split(corpus, settings)[1].fixed()
     seconds = prior.value(validation.x).reshape(-1, 100).mean(axis=1)
     walks = (validation.frames["gait"] == "walk").to_numpy()[::100]
     matches = np.isclose(prior.quantiles[:, None], seconds)
@@ -87,20 +87,18 @@ def test_the_prior_records_its_people_and_unmirrored_minutes(prior):
     assert prior.minutes == pytest.approx(39 / 60)
 
 
-def test_validation_people_shape_neither_weights_nor_z_scores(corpus, brief, baseline):
-    signals = corpus.signals.copy()
-    signals[corpus.frames["person"] == "lab/val"] += 1
-    prior, _ = train_prior(replace(corpus, signals=signals), brief)
+def test_validation_people_shape_neither_weights_nor_z_scores(edited, brief, baseline):
+    prior, _ = train_prior(edited("lab/val", lambda signals: signals + 1), brief)
     assert fingerprint(prior) == fingerprint(baseline)
     assert prior.quantiles[0] > baseline.quantiles[-1]
 
 
-def test_people_without_arms_shape_the_weights(corpus, brief, baseline):
-    signals = corpus.signals.copy()
-    rows = corpus.frames["person"] == "lab/armless"
-    # Reversed in time, the knee keeps its mean and SD, so the z-scores cannot explain a change.
-    signals.loc[rows, "knee_flexion_r"] = signals.loc[rows, "knee_flexion_r"].to_numpy()[::-1]
-    prior, _ = train_prior(replace(corpus, signals=signals), brief)
+def test_people_without_arms_shape_the_weights(edited, brief, baseline):
+    def reversed_knee(signals):
+        """It keeps its mean and SD, so the z-scores cannot explain a change."""
+        return signals.assign(knee_flexion_r=signals["knee_flexion_r"].to_numpy()[::-1])
+
+    prior, _ = train_prior(edited("lab/armless", reversed_knee), brief)
     np.testing.assert_allclose(prior.scale, baseline.scale)
     assert not np.allclose(prior.encoder[0].weight, baseline.encoder[0].weight, atol=1e-4)
 
@@ -146,3 +144,20 @@ def test_every_setting_changes_the_prior(corpus, brief, baseline, name, value):
 def test_divergence_names_the_learning_rate(corpus, brief):
     with pytest.raises(InputError, match="learning_rate: training diverged at 1000"):
         train_prior(corpus, brief.model_copy(update={"learning_rate": 1e3}))
+
+
+def test_validation_people_need_a_frame_with_every_channel(corpus, brief):
+    with pytest.raises(InputError, match="validation_people: none has a frame with every channel"):
+        train_prior(corpus, brief.model_copy(update={"validation_people": ("lab/armless",)}))
+
+
+def test_fine_tuning_starts_from_the_prior_with_its_lost_channels_unknown(prior, settings):
+    fewer = settings.model_copy(update={"without": ("grf_z_r", "grf_z_l")})
+    network = Autoencoder(fewer)
+    network.restore(start := narrowed(prior, fewer))
+    for ours, theirs in zip(sum(network.export(), ()), start.encoder + start.decoder, strict=True):
+        assert all(map(np.array_equal, ours, theirs))
+    kept = np.isin(prior.channels, fewer.channels)
+    x = np.where(kept, np.random.default_rng(0).normal(size=(3, len(kept))), np.nan)
+    whole = np.array(prior.reconstruct(x))[:, :, kept]
+    np.testing.assert_allclose(start.reconstruct(x[:, kept]), whole)

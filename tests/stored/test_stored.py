@@ -18,7 +18,6 @@ from gaitprior import Reconstruction, Scenario, Solution, assets, summarise
 from gaitprior.body.model import Model
 from gaitprior.data.corpus import Corpus
 from gaitprior.data.references import load_references
-from gaitprior.data.store import StoredCorpus
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import OBJECTIVES
 from gaitprior.verification.archive import Archive
@@ -112,15 +111,15 @@ def test_corpus_1():
 
 
 def test_stored_corpus_1():
-    corpus = StoredCorpus.load(HERE / "stored-corpus-1.safetensors")
+    whole = Corpus.load(HERE / "stored-corpus-1.safetensors")
+    corpus = whole.recorded
     columns = raw("corpus-1.safetensors")[1]["columns"]  # the file itself does not name them
-    assert (corpus.people, corpus.mirror) == (PEOPLE, True)
+    assert (whole.people, list(whole.trials["mirrored"])) == (PEOPLE, [False, True, False, True])
     assert corpus.trials[["gait", "speed_mps"]].to_numpy().tolist() == [
         ["walk", 1.25],
         ["run", 3.5],
     ]
-    frames = corpus.read(corpus.trials["first"].to_numpy(), corpus.trials["frames"].to_numpy())
-    np.testing.assert_allclose(frames[columns], sinusoids(), atol=1e-7)
+    np.testing.assert_allclose(corpus.signals[columns], sinusoids(), atol=1e-7)
     np.testing.assert_allclose(corpus.sums[columns].sum(), np.nansum(sinusoids(), 0), atol=1e-6)
     assert corpus.counts[columns[0]].tolist() == [5, 4]
 

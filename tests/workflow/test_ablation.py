@@ -33,14 +33,13 @@ SETTINGS = PriorSettings(validation_people=JUDGES, person_cap_s=10, epochs=1, st
 @pytest.fixture(scope="module")
 def corpus():
     """Each signal is the trial's speed and a little noise, which ties the two tables together."""
-    trials = pd.DataFrame(TRIALS, columns=["person", "gait", "speed_mps", "seconds"])
-    frames = trials.loc[trials.index.repeat(RATE_HZ * trials.pop("seconds"))]
-    frames = frames.assign(
-        dataset="lab", trial=frames.index.astype(str), mirrored=False, time_s=0.0
-    )
-    noise = np.random.default_rng(0).uniform(0, 0.01, (len(frames), len(SIGNAL_COLUMNS)))
-    signals = pd.DataFrame(noise + frames[["speed_mps"]].to_numpy(), columns=SIGNAL_COLUMNS)
-    return Corpus(signals, frames.reset_index(drop=True))
+    random, trials = np.random.default_rng(0), []
+    for trial, (person, gait, speed_mps, seconds) in enumerate(TRIALS):
+        noise = random.uniform(0, 0.01, (RATE_HZ * seconds, len(SIGNAL_COLUMNS)))
+        labels = {"dataset": "lab", "person": person, "gait": gait, "speed_mps": speed_mps}
+        signals = pd.DataFrame(noise + speed_mps, columns=SIGNAL_COLUMNS)
+        trials.append((signals, labels | {"trial": str(trial)}))
+    return Corpus.gather(trials, images=False)
 
 
 def people(corpus, **draw):

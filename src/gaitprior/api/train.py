@@ -16,10 +16,10 @@ from gaitprior.base.folders import ResultFolder
 from gaitprior.base.settings import unknown, validate
 from gaitprior.base.storage import write_table
 from gaitprior.data.addbiomechanics import b3d_outcomes
-from gaitprior.data.build import Outcome
+from gaitprior.data.build import Outcome, require_frames, store_corpus
+from gaitprior.data.corpus import Corpus
 from gaitprior.data.lab_sheet import sheet_outcomes
 from gaitprior.data.settings import CorpusSettings
-from gaitprior.data.store import StoredCorpus, require_frames, store_corpus
 from gaitprior.formats.table import listing
 from gaitprior.plots.style import save_figure
 from gaitprior.prior.density import Prior
@@ -70,7 +70,7 @@ def train(
             write_table(new / CORPUS_FILE, report)
             require_frames(report, source)
             _log_report(report, out / CORPUS_FILE)
-            corpus = StoredCorpus.load(index)
+            corpus = Corpus.load(index)
             for person in hold_out:
                 _check_held_out(person, corpus, base, chosen.validation_people)
             used = corpus.of({*corpus.people} - {*hold_out})
@@ -123,7 +123,7 @@ def _log_report(report: pd.DataFrame, path: Path) -> None:
 
 
 def _check_held_out(
-    person: str, corpus: StoredCorpus, base: Prior | None, validating: Sequence[str]
+    person: str, corpus: Corpus, base: Prior | None, validating: Sequence[str]
 ) -> None:
     if person not in corpus.people:
         raise InputError(f"hold_out: {unknown('person', person, corpus.people)}")
@@ -134,7 +134,7 @@ def _check_held_out(
 
 
 def _train(
-    corpus: StoredCorpus, used: StoredCorpus, settings: PriorSettings, base: Prior | None, out: Path
+    corpus: Corpus, used: Corpus, settings: PriorSettings, base: Prior | None, out: Path
 ) -> None:
     # These import torch, which takes seconds, so bad input is refused before them.
     from gaitprior.plots.training import plot_losses

@@ -1,14 +1,13 @@
 """From the sheet of trials and the raw files to the training corpus."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from gaitprior.base.errors import InputError
-from gaitprior.data.corpus import FRAME_COLUMNS, RATE_HZ, Corpus, mirror
+from gaitprior.data.corpus import RATE_HZ, Corpus, store
 from gaitprior.data.recording import Recording, load_recording
 from gaitprior.data.screening import Screened, screen
 from gaitprior.data.settings import VALIDATION_SETS, CorpusSettings
@@ -30,24 +29,37 @@ def build_corpus(
     refuse_validation_sets(trials, trials_csv)
     require_people(settings.reference_people, trials, setting="reference_people", source=trials_csv)
 
-    signals, frames, report = [], [], []
-    for trial in trials:
-        if reason := reason_to_skip(trial, settings):
-            report.append(left_out(trial, reason).row)
-            continue
-        kept, row = screen_trial(trial, load_recording(trial, raw_folder, settings))
-        report.append(row)
-        for mirrored in (False, True) if settings.mirror else (False,):
-            signals.append(mirror(kept) if mirrored else kept)
-            labels = _labels(trial) | {"mirrored": mirrored, "time_s": kept.index}
-            frames.append(pd.DataFrame(labels, columns=list(FRAME_COLUMNS)))
-    if not any(map(len, signals)):
-        raise InputError(f"{trials_csv}: no frame of any trial is left to train on")
-    corpus = Corpus(
-        signals=pd.concat(signals, ignore_index=True).astype(np.float32),
-        frames=pd.concat(frames, ignore_index=True),
-    )
-    return corpus, pd.DataFrame(report)
+    outcomes = [
+        left_out(trial, reason)
+        if (reason := reason_to_skip(trial, settings))
+        else screen_trial(trial, load_recording(trial, raw_folder, settings))
+        for trial in trials
+    ]
+    report = pd.DataFrame(outcome.row for outcome in outcomes)
+    require_frames(report, trials_csv)
+    return Corpus.gather(outcomes, images=settings.mirror), report
+
+
+def store_corpus(outcomes: Iterable[Outcome], path: Path, *, mirror: bool) -> pd.DataFrame:
+    """Write a corpus of any size, with one trial in memory at a time, and return the report."""
+    report = []
+
+    def reported() -> Iterator[Outcome]:
+        for outcome in outcomes:
+            report.append(outcome.row)
+            yield outcome
+
+    store(reported(), path, images=mirror)
+    return pd.DataFrame(report)
+
+
+def require_frames(report: pd.DataFrame, source: Path) -> None:
+    if not report["kept_s"].any():
+        first = report.iloc[0]
+        raise InputError(
+            f"{source}: no frame of any trial is left to train on; "
+            f"the first, {first['trial']}: {first['why_dropped']}"
+        )
 
 
 def screen_trial(trial: Trial, recording: Recording) -> Outcome:
@@ -82,17 +94,13 @@ def reason_to_skip(trial: Entry, settings: CorpusSettings) -> str:
     return ""
 
 
-def _labels(trial: Entry) -> dict[str, Any]:
-    return {"trial": trial.name} | trial.model_dump(
-        include={"dataset", "person", "gait", "speed_mps"}
-    )
-
-
 def _report(trial: Entry, screened: Screened, corrections: list[str]) -> dict[str, Any]:
     by_reason: dict[str, list[str]] = {}
     for channel, reason in screened.masked.items():
         by_reason.setdefault(reason, []).append(channel)
-    return _labels(trial) | {
+    return {
+        "trial": trial.name,
+        **trial.model_dump(include={"dataset", "person", "gait", "speed_mps"}),
         "kept_s": len(screened.signals) / RATE_HZ,
         "with_forces_s": screened.signals.filter(["grf_y_r"]).count().sum() / RATE_HZ,
         "dropped_s": round(sum(screened.dropped_s.values()), 2),

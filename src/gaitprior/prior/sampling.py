@@ -1,8 +1,8 @@
 """From a corpus to batches: the split by person, balancing, z-scoring, noise and masks."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import repeat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,10 +12,11 @@ import torch
 from gaitprior.base.channels import ANGLES, ARM_ANGLES, PELVIS_ANGLES, RATES, prior_channels
 from gaitprior.base.errors import InputError
 from gaitprior.data.corpus import RATE_HZ, Corpus
-from gaitprior.prior.people import validating
+from gaitprior.prior.fitting import validating
 from gaitprior.prior.settings import PriorSettings
 
-POSTURE = [*ANGLES, *PELVIS_ANGLES]
+EXCERPT_FRAMES = 50_000  # a corpus that has no more is taken whole
+_POSTURE = [*ANGLES, *PELVIS_ANGLES]
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,6 @@ class Sample:
     x: np.ndarray
     chance: np.ndarray
 
-    @classmethod
-    def of(cls, corpus: Corpus, rows: np.ndarray, settings: PriorSettings) -> Self:
-        part = Corpus(corpus.signals[rows], corpus.frames[rows])
-        chance = balanced(part.frames, ~part.frames["mirrored"], settings)
-        return cls(part.frames, channel_values(part, settings.channels), chance)
-
     def complete(self) -> Self:
         """The frames that have every channel, as a solve's do. Each gait keeps its share."""
         rows = ~np.isnan(self.x).any(axis=1)
@@ -39,61 +34,86 @@ class Sample:
         chance /= chance.groupby(frames["gait"], observed=True).transform("sum")
         return type(self)(frames, self.x[rows], chance.to_numpy() / chance.sum())
 
-    @property
-    def people(self) -> tuple[str, ...]:
-        return tuple(sorted(self.frames["person"].unique()))
 
-    @property
-    def minutes(self) -> float:
-        return float((~self.frames["mirrored"]).sum() / RATE_HZ / 60)
+@dataclass(frozen=True, eq=False)
+class Sampler:
+    """Samples of a corpus of any size, in which `trial` numbers the runs of frames.
 
-
-def channel_values(corpus: Corpus, channels: Iterable[str]) -> np.ndarray:
-    known = {"speed_mps": corpus.frames["speed_mps"], **corpus.signals}
-    return np.column_stack(prior_channels(channels, known))
-
-
-def balanced(
-    rows: pd.DataFrame, recorded: pd.Series, settings: PriorSettings, frames: pd.Series | int = 1
-) -> np.ndarray:
-    """The gaits weigh alike; within one, a person weighs their seconds, up to the cap.
-
-    Each row stands for so many `frames`, of which so many were `recorded` and not mirrored.
+    `shifts` is what is added to the angles, by gait and person.
     """
-    by_person = recorded.groupby([rows["gait"], rows["person"]], observed=True)
-    weight = frames * (settings.person_cap_s * RATE_HZ / by_person.transform("sum")).clip(upper=1)
-    weight /= weight.groupby(rows["gait"], observed=True).transform("sum")
-    return np.asarray(weight.to_numpy() / weight.sum())
+
+    corpus: Corpus
+    settings: PriorSettings
+    shifts: pd.DataFrame | None = None
+
+    @property
+    def chance(self) -> np.ndarray:
+        """By trial. The gaits weigh alike; within one, a person weighs their seconds, to a cap."""
+        trials = self.corpus.trials
+        recorded = trials["frames"].mask(trials["mirrored"], 0)
+        own = recorded.groupby([trials["gait"], trials["person"]]).transform("sum")
+        weight = trials["frames"] * (self.settings.person_cap_s * RATE_HZ / own).clip(upper=1)
+        weight /= weight.groupby(trials["gait"]).transform("sum")
+        return np.asarray(weight / weight.sum())
+
+    def excerpts(self) -> Iterator[Sample]:
+        """Endless samples to train on: the whole corpus, or single frames from all over it."""
+        if self._is_small:
+            return repeat(self.fixed())
+        random = np.random.default_rng([self.settings.seed, 1])
+        return (self._draw(EXCERPT_FRAMES, 1, random) for _ in count())
+
+    def fixed(self) -> Sample:
+        """The sample to validate on: the whole corpus, or an excerpt's worth of `seconds`."""
+        if self._is_small:
+            return self._sample(self.corpus.trials, self.chance)
+        return self.seconds(EXCERPT_FRAMES)
+
+    def seconds(self, frames: int) -> Sample:
+        """About so many frames, in runs of a second, and the same whatever the seed."""
+        return self._draw(frames // RATE_HZ, RATE_HZ, np.random.default_rng(0))
+
+    @property
+    def _is_small(self) -> bool:
+        return bool(self.corpus.recorded.trials["frames"].sum() <= EXCERPT_FRAMES)
+
+    def _draw(self, runs: int, longest: int, random: np.random.Generator) -> Sample:
+        trials = self.corpus.trials
+        drawn = trials.iloc[np.sort(random.choice(len(trials), runs, p=self.chance))]
+        frames = drawn["frames"].clip(upper=longest)
+        first = drawn["first"] + random.integers(drawn["frames"].to_numpy() - frames.to_numpy() + 1)
+        return self._sample(drawn.assign(first=first, frames=frames), 1 / runs)
+
+    def _sample(self, runs: pd.DataFrame, chance: np.ndarray | float) -> Sample:
+        signals, frames = self.corpus.read(runs.assign(trial=np.arange(len(runs))))
+        if self.shifts is not None:
+            keys = pd.MultiIndex.from_frame(frames[["gait", "person"]])
+            signals[_POSTURE] += self.shifts.reindex(keys).to_numpy()
+        known = {"speed_mps": frames["speed_mps"], **signals}
+        x = np.column_stack(prior_channels(self.settings.channels, known))
+        lengths = runs["frames"].to_numpy()
+        return Sample(frames, x, (chance / lengths).repeat(lengths))
 
 
-def split(corpus: Corpus, settings: PriorSettings) -> tuple[Sample, Sample]:
+def split(corpus: Corpus, settings: PriorSettings) -> tuple[Sampler, Sampler]:
     """The training and the validation people."""
-    held_out = validating(corpus.frames["person"], settings)
-    if settings.centre_people:
-        keys = [corpus.frames["gait"], corpus.frames["person"]]
-        corpus = centred(corpus, corpus.signals[POSTURE].groupby(keys).mean(), settings)
-    validation = require_complete(Sample.of(corpus, held_out, settings))
-    return Sample.of(corpus, ~held_out, settings), validation
+    held_out = validating(corpus, settings)
+    shifts = _centring(corpus, settings) if settings.centre_people else None
+    training, validation = corpus.where(~held_out), corpus.where(held_out)
+    return Sampler(training, settings, shifts), Sampler(validation, settings, shifts)
 
 
-def require_complete(validation: Sample) -> Sample:
-    if np.isnan(validation.x).any(axis=1).all():
-        raise InputError("validation_people: none has a frame with every channel")
-    return validation
-
-
-def centred(corpus: Corpus, postures: pd.DataFrame, settings: PriorSettings) -> Corpus:
-    """Each person's mean angles, in each gait, moved to the mean of the training people's.
+def _centring(corpus: Corpus, settings: PriorSettings) -> pd.DataFrame:
+    """What moves each person's mean angles, in each gait, to the mean of the training people's.
 
     Those means differ mostly by where markers were put. Left in, they make each person a peak of
-    the density, and a solve takes on the posture of whoever has the sharpest. `postures`
-    holds them by gait and person.
+    the density, and a solve takes on the posture of whoever has the sharpest.
     """
-    keys = pd.MultiIndex.from_frame(corpus.frames[["gait", "person"]])
+    keys = [corpus.trials["gait"], corpus.trials["person"]]
+    sums, counts = (table[_POSTURE].groupby(keys).sum() for table in (corpus.sums, corpus.counts))
+    postures = sums / counts
     training = ~postures.index.isin(settings.validation_people, level="person")
-    usual = postures[training].groupby("gait").mean().reindex(corpus.frames["gait"])
-    moved = corpus.signals[POSTURE] - postures.reindex(keys).to_numpy() + usual.to_numpy()
-    return replace(corpus, signals=corpus.signals.assign(**moved))
+    return postures[training].groupby("gait").mean().sub(postures, level="gait")
 
 
 def noise_sd(settings: PriorSettings) -> np.ndarray:
@@ -126,19 +146,19 @@ class Batch(NamedTuple):
 
 
 class Batches:
-    """Random batches of a sample; each iteration over them is a new epoch.
+    """Random batches; each iteration over them is a new epoch.
 
-    A corpus that is not in memory gives excerpts. Each serves for as many frames as it holds.
+    Each of `samples` in turn serves for as many frames as it holds.
     """
 
     def __init__(
         self,
-        sample: Sample | Iterator[Sample],
+        samples: Iterator[Sample],
         offset: np.ndarray,
         scale: np.ndarray,
         settings: PriorSettings,
     ) -> None:
-        self._samples = repeat(sample) if isinstance(sample, Sample) else sample
+        self._samples = samples
         self._offset, self._scale = offset, scale
         self._frames_left = 0
         self._noise = (noise_sd(settings) / scale).astype(np.float32)

@@ -6,20 +6,20 @@ import numpy as np
 import pandas as pd
 
 from gaitprior.base.channels import ANGLES, FORCES
-from gaitprior.data.store import StoredCorpus
+from gaitprior.data.corpus import Corpus
 from gaitprior.prior.density import Prior
-from gaitprior.prior.streaming import Stream
+from gaitprior.prior.sampling import Sampler
 
 SCORED_FRAMES = 10_000
 
 
 def score_people(
-    prior: Prior, corpus: StoredCorpus, people: Iterable[str], channels: Collection[str]
+    prior: Prior, corpus: Corpus, people: Iterable[str], channels: Collection[str]
 ) -> pd.DataFrame:
     """A row for each person, over those of `channels` that they have. Nobody is centred."""
     rows = []
     for person in people:
-        sample = Stream(corpus.of([person]), prior.settings).seconds(SCORED_FRAMES)
+        sample = Sampler(corpus.of([person]), prior.settings).seconds(SCORED_FRAMES)
         mean, sd = prior.reconstruct(sample.x)
         error = pd.DataFrame(sample.x - mean, columns=prior.channels)
         nll = np.log(sd) + (error / sd) ** 2 / 2

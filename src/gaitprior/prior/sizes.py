@@ -49,7 +49,7 @@ def _score(corpus: Corpus, settings: PriorSettings) -> dict[str, Any]:
     prior, losses = train_prior(corpus, settings)
     training_s = time.process_time() - start_s
     best = losses.iloc[losses["validation_loss"].argmin()]
-    complete = split(corpus, settings)[1].complete()
+    complete = split(corpus, settings)[1].fixed().complete()
     return {
         "encoder_widths": " ".join(map(str, settings.encoder_widths)),
         "decoder_widths": " ".join(map(str, settings.decoder_widths)),

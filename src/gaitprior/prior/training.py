@@ -21,12 +21,10 @@ from threadpoolctl import threadpool_limits
 from gaitprior.base.errors import InputError
 from gaitprior.base.interrupts import interrupts_kept
 from gaitprior.data.corpus import RATE_HZ, Corpus
-from gaitprior.data.store import StoredCorpus
 from gaitprior.prior.density import QUANTILE_LEVELS, Prior
 from gaitprior.prior.network import Autoencoder
-from gaitprior.prior.sampling import Batches, Sample, moments, require_complete, split
+from gaitprior.prior.sampling import Batches, Sample, moments, split
 from gaitprior.prior.settings import PriorSettings
-from gaitprior.prior.streaming import streams
 from gaitprior.prior.tuning import with_arms
 
 VALIDATION_FRAMES = 8192
@@ -35,20 +33,17 @@ log = logging.getLogger(__name__)
 
 
 def train_prior(
-    corpus: Corpus | StoredCorpus, settings: PriorSettings, start: Prior | None = None
+    corpus: Corpus, settings: PriorSettings, start: Prior | None = None
 ) -> tuple[Prior, pd.DataFrame]:
     """The prior at its best epoch, and a table: epoch, step, training_loss, validation_loss.
 
     Given a `start`, whose network and channels `settings` must describe, it fine-tunes that.
     """
-    parts = split(corpus, settings) if isinstance(corpus, Corpus) else streams(corpus, settings)
-    training, validation = parts
-    for role, part in (("training", training), ("validation", validation)):
+    training, validating = split(corpus, settings)
+    for role, part in (("training", training.corpus), ("validation", validating.corpus)):
         log.info("%s: %d people, %.2f min", role, len(part.people), part.minutes)
-    samples = repeat(training) if isinstance(training, Sample) else training.excerpts()
-    if not isinstance(validation, Sample):
-        validation = validation.seconds()
-    people, minutes = training.people, training.minutes
+    samples, validation = training.excerpts(), validating.fixed()
+    people, minutes = training.corpus.people, training.corpus.minutes
     if start:
         offset, scale = start.offset, start.scale
         random = np.random.default_rng(settings.seed)
@@ -58,10 +53,11 @@ def train_prior(
         minutes += start.minutes
     else:
         offset, scale = moments(next(samples), settings)
-    require_complete(validation)
+    if np.isnan(validation.x).any(axis=1).all():
+        raise InputError("validation_people: none has a frame with every channel")
     # The same frames whatever the seed, so that the losses of two runs can be compared.
     fixed = settings.model_copy(update={"seed": 0})
-    held_out: Any = [Batches(validation, offset, scale, fixed).draw(VALIDATION_FRAMES)]
+    held_out: Any = [Batches(repeat(validation), offset, scale, fixed).draw(VALIDATION_FRAMES)]
     history = _History()
     with interrupts_kept(), _reproducible(settings.seed), _quiet_lightning():
         network = Autoencoder(settings)
@@ -98,12 +94,11 @@ def train_prior(
 
 def _quantiles(prior: Prior, sample: Sample) -> np.ndarray:
     """Quantiles of the mean value over stretches of about a second, with the gaits balanced."""
-    keys = ["dataset", "person", "trial", "mirrored"]
     frames = sample.frames.assign(value=prior.value(sample.x), chance=sample.chance)
-    trials = frames.groupby(keys, observed=True)
+    trials = frames.groupby("trial")
     length = trials["value"].transform("size")
     frames["stretch"] = trials.cumcount() * (length / RATE_HZ).round() // length
-    stretches = frames.groupby([*keys, "stretch"], observed=True)
+    stretches = frames.groupby(["trial", "stretch"])
     means, weights = stretches["value"].mean().to_numpy(), stretches["chance"].sum().to_numpy()
     return np.quantile(means, QUANTILE_LEVELS, weights=weights, method="inverted_cdf")
 

@@ -31,7 +31,7 @@ def reduced(
     else:
         training = frames[~frames["person"].isin(settings.validation_people)]
         kept = frames["person"].isin([*_drawn(training, rule), *settings.validation_people])
-    left = Corpus(*(table[kept].reset_index(drop=True) for table in (corpus.signals, frames)))
+    left = corpus.where(corpus.trials["trial"].isin(frames["trial"][kept]))
     people = _validation_people(left.frames, settings.validation_people)
     return left, settings.model_copy(update={"validation_people": people})
 

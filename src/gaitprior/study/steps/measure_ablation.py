@@ -54,12 +54,12 @@ def _fields(rule: Gap | Draw | None) -> dict[str, Any]:
 
 def _describe(corpus: Corpus, settings: PriorSettings, rule: Gap | Draw | None) -> dict[str, Any]:
     training, validation = split(*(reduced(corpus, settings, rule) if rule else (corpus, settings)))
-    frames = training.frames.assign(recorded=~training.frames["mirrored"], weighted=training.chance)
-    walks = frames[frames["gait"] == "walk"].groupby("speed_mps")[["recorded", "weighted"]].sum()
+    trials = training.corpus.trials.assign(recorded=lambda t: t["frames"], weighted=training.chance)
+    walks = trials[trials["gait"] == "walk"].groupby("speed_mps")[["recorded", "weighted"]].sum()
     return _fields(rule) | {
-        "people": len(training.people),
-        "minutes": training.minutes,
-        "walking_minutes": training.minutes * walks["recorded"].sum() / frames["recorded"].sum(),
+        "people": len(training.corpus.people),
+        "minutes": training.corpus.minutes,
+        "walking_minutes": training.corpus.where(trials["gait"] == "walk").minutes,
         **{f"commonest_{kind}_mps": commonest_speed_mps(walks[kind]) for kind in walks},
-        "validation_people": " ".join(validation.people),
+        "validation_people": " ".join(validation.corpus.people),
     }

@@ -2,9 +2,8 @@ from pathlib import Path
 
 from gaitprior.base.storage import write_table
 from gaitprior.data.addbiomechanics import b3d_outcomes
-from gaitprior.data.build import build_corpus
+from gaitprior.data.build import build_corpus, require_frames, store_corpus
 from gaitprior.data.settings import CorpusSettings
-from gaitprior.data.store import require_frames, store_corpus
 
 
 def run(trials: Path, raw: Path, settings: str, corpus: Path, table: Path) -> None:
