@@ -6,7 +6,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from gaitprior.analysis.cycle import measured_cycle, pelvis_angles
-from gaitprior.analysis.size import cadence_error_percent, leg_length_m, reference_for
+from gaitprior.analysis.size import leg_length_m, reference_for
+from gaitprior.analysis.summary import cadence_error_percent
 from gaitprior.base.channels import PELVIS_ANGLES
 from gaitprior.base.storage import load_arrays, save_arrays
 from gaitprior.data.references import Stride, load_references, pool, save_references

@@ -47,7 +47,7 @@ PUBLISHED = {
     "kinetics": """quantity unit r rms_error peak peak_ratio timing_error_percent seeds_tried
         seeds_scored seeds_silent reference_speed_mps""",
     "reconstruction": """mpjpe_mm pelvis_error_deg leg_error_deg trunk_error_deg arm_error_deg
-        trunk_lean_deg trunk_lean_error_deg marker_error_mm force_error_bw status iterations
+        forward_lean_deg forward_lean_error_deg marker_error_mm force_error_bw status iterations
         cpu_seconds prior_surprise prior_weight effort_weight""",
     "prior_sizes": """weights best_step training_loss validation_loss validation_nll training_s
         hessian_ms""",

@@ -158,7 +158,7 @@ def test_the_measures_of_accuracy(model, truth):
         "mpjpe_mm"
     ] == pytest.approx(10)
     leaning = accuracy(model, true.assign(lumbar_extension=true.lumbar_extension - 0.1), true)
-    assert leaning["trunk_lean_error_deg"] == pytest.approx(np.degrees(0.1), abs=0.1)
+    assert leaning["forward_lean_error_deg"] == pytest.approx(np.degrees(0.1), abs=0.1)
     assert leaning["trunk_error_deg"] == pytest.approx(np.degrees(0.1) / np.sqrt(3))
     assert leaning["leg_error_deg"] == 0
 

@@ -1,5 +1,7 @@
 """A solution as a gait cycle of 100 samples from right foot strike, in the units people read."""
 
+from dataclasses import replace
+
 import casadi as ca
 import numpy as np
 import pandas as pd
@@ -12,10 +14,12 @@ from gaitprior.body.model import Model
 from gaitprior.data.cycles import SAMPLES, cycle_start_s, resample_cycle
 from gaitprior.ocp.solution import Solution
 
+_IN_A_CYCLE = "^(position|force|ground_force)/|^[^/]*$"  # sampling all columns is much slower
+
 
 def gait_cycle(solution: Solution) -> pd.DataFrame:
     """The model's coordinates in degrees and metres, and the ground forces in body weights."""
-    samples = sampled(solution)
+    samples = sampled(replace(solution, nodes=solution.nodes.filter(regex=_IN_A_CYCLE)))
     forces_bw = of_kind(samples, "ground_force").add_prefix("grf_") / solution.model.weight_n
     return coordinates(solution, samples).join(forces_bw).reset_index(drop=True)
 
@@ -84,6 +88,12 @@ def _spline(values: np.ndarray, period_s: float) -> BSpline:
 def of_kind(table: pd.DataFrame, kind: str) -> pd.DataFrame:
     """The columns `kind/name`, as `name`."""
     return table.filter(regex=f"^{kind}/").rename(columns=lambda name: name.partition("/")[2])
+
+
+def powers_w(table: pd.DataFrame, kind: str = "moment") -> pd.DataFrame:
+    """Each moment of a kind times its coordinate's velocity, from a table like `nodes`."""
+    moments_nm = of_kind(table, kind)
+    return moments_nm * of_kind(table, "velocity")[moments_nm.columns]
 
 
 def travel_m(solution: Solution, samples: pd.DataFrame) -> np.ndarray:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import circmean
 
-from gaitprior.analysis.cycle import of_kind, sampled
+from gaitprior.analysis.cycle import of_kind, powers_w, sampled
 from gaitprior.analysis.measures import correlation, rms
 from gaitprior.analysis.modes import chosen
 from gaitprior.analysis.size import leg_length_m, reference_for
@@ -54,12 +54,12 @@ def predicted_kinetics(solution: Solution) -> pd.DataFrame:
     """The right leg's `UNITS` over a cycle, with the signs of the measured ones."""
     model, samples = solution.model, sampled(solution)
     moments = of_kind(samples, "moment") / model.mass_kg
-    velocities, activations = of_kind(samples, "velocity"), of_kind(samples, "activation")
+    powers, activations = powers_w(samples) / model.mass_kg, of_kind(samples, "activation")
     curves = {}
     for joint, name in JOINTS.items():
         flexion_sign = model.coordinate[name].flexion_sign if joint == "knee" else 1
         curves[f"{joint}_moment"] = -flexion_sign * moments[name]
-        curves[f"{joint}_power"] = moments[name] * velocities[name]
+        curves[f"{joint}_power"] = powers[name]
     for channel, names in MUSCLES.items():
         activation = activations[list(names)].mean(axis=1)
         curves[channel] = activation * (activation.max() >= SILENT)

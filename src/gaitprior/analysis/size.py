@@ -39,9 +39,3 @@ def reference_for(
     """The reference at a solution's Froude number, with speed and cadence at the model's size."""
     length_m = leg_length_m(solution.model)
     return reference_at(references, solution.speed_mps, gait=gait, leg_length_m=length_m)
-
-
-def cadence_error_percent(solution: Solution, reference: Reference) -> float:
-    """Positive if the solution steps faster than the reference's people would at its size."""
-    measured_spm = reference.resized(leg_length_m(solution.model)).cadence_spm
-    return 100 * (120 / solution.stride_s / measured_spm - 1)

@@ -9,7 +9,7 @@ from gaitprior.analysis.cycle import of_kind
 from gaitprior.analysis.measures import correlation, rms
 from gaitprior.base.channels import FORCES
 from gaitprior.body.model import Model, stem
-from gaitprior.body.points import joints_m, marker_errors_mm
+from gaitprior.body.points import joints_m, marker_errors_mm, trunk_leans_deg
 from gaitprior.ocp.solution import TIME, Solution
 from gaitprior.ocp.tracked import Tracking
 
@@ -45,9 +45,7 @@ def tracking_summary(result: Solution) -> dict[str, Any]:
     """Plain JSON data; docs/reconstruct.md explains each key."""
     errors, tracking = tracking_errors(result), result.tracking or Tracking()
     by_marker_mm = errors.filter(regex="_mm$").rename(columns=lambda n: n.removesuffix("_mm"))
-    of_a_stride = "gait", "cadence_spm", "duty_factor", "contacts_per_cycle", "sides"
     return {
-        **({} if result.first_stride_s else dict.fromkeys(of_a_stride)),
         "start_s": result.nodes[TIME].iloc[0],
         "end_s": result.nodes[TIME].iloc[-1],
         "belt_mps": tracking.belt_mps,
@@ -89,7 +87,7 @@ def accuracy(model: Model, positions: pd.DataFrame, reference: pd.DataFrame) -> 
     own_m, true_m = (joints_m(model, table, segments) for table in (positions, reference))
     errors_deg = pd.DataFrame(np.degrees(positions - reference[positions.columns].to_numpy()))
     turning = [c.name for c in model.coordinates if c.kind == "rotation"]
-    leans_deg = [trunk_lean_deg(model, table) for table in (positions, reference)]
+    leans_deg = [trunk_leans_deg(model, table)[0].mean() for table in (positions, reference)]
     return {
         "mpjpe_mm": 1e3 * np.linalg.norm(own_m - true_m, axis=2).mean(),
         **{
@@ -98,18 +96,9 @@ def accuracy(model: Model, positions: pd.DataFrame, reference: pd.DataFrame) -> 
             )
             for group, starts in _ANGLE_GROUPS.items()
         },
-        "trunk_lean_deg": leans_deg[0],
-        "trunk_lean_error_deg": leans_deg[0] - leans_deg[1],
+        "forward_lean_deg": leans_deg[0],
+        "forward_lean_error_deg": leans_deg[0] - leans_deg[1],
     }
-
-
-def trunk_lean_deg(model: Model, positions: pd.DataFrame) -> float:
-    """The mean forward lean of the line from the lumbar joint to between the shoulders."""
-    segments = "torso", "humerus_r", "humerus_l", "femur_r", "femur_l"
-    lumbar, right, left, right_hip, left_hip = joints_m(model, positions, segments).swapaxes(0, 1)
-    trunk_m, forward = (right + left) / 2 - lumbar, np.cross([0, 1, 0], right_hip - left_hip)
-    ahead_m = (trunk_m * forward).sum(axis=1) / np.linalg.norm(forward, axis=1)
-    return float(np.degrees(np.arctan2(ahead_m, trunk_m[:, 1])).mean())
 
 
 def force_accuracy(own_bw: pd.DataFrame, true_bw: pd.DataFrame) -> dict[str, float]:

@@ -13,6 +13,7 @@ from gaitprior.analysis.cycle import (
     gait_cycle,
     ground_loads,
     of_kind,
+    powers_w,
     sampled,
     timed,
     travel_m,
@@ -141,10 +142,9 @@ def _motion_texts(
     solution: Solution, samples: pd.DataFrame, motion: pd.DataFrame, loads: pd.DataFrame
 ) -> dict[str, str]:
     joints = [c for c in solution.model.coordinate if c not in solution.model.root_coordinates]
-    moments_nm = of_kind(samples, "moment")[joints]
     tables = {
-        "joint_moments": moments_nm,
-        "joint_powers": moments_nm * of_kind(samples, "velocity")[joints],
+        "joint_moments": of_kind(samples, "moment")[joints],
+        "joint_powers": powers_w(samples)[joints],
         "activations": of_kind(samples, "activation"),
         "muscle_forces": of_kind(samples, "muscle_force"),
     }

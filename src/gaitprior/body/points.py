@@ -12,6 +12,8 @@ from gaitprior.body.model import GROUND, Model, Vector
 from gaitprior.body.skeleton import Motion, Skeleton
 from gaitprior.formats.table import xyz
 
+TRUNK = "torso", "humerus_r", "humerus_l", "femur_r", "femur_l"
+
 
 class Replay:
     """Write expressions of `skeleton` and of `series`; `evaluate` gives them at every pose.
@@ -75,6 +77,17 @@ def points_m(
 def joints_m(model: Model, positions: pd.DataFrame, segments: Sequence[str]) -> np.ndarray:
     """The origin of each segment."""
     return points_m(model, positions, ((segment, (0, 0, 0)) for segment in segments))
+
+
+def trunk_leans_deg(model: Model, positions: pd.DataFrame) -> np.ndarray:
+    """Two rows of leans of the line from the lumbar joint to between the shoulders.
+
+    The first is the way that the hips face, and the second is to the world's right.
+    """
+    lumbar, right, left, right_hip, left_hip = joints_m(model, positions, TRUNK).swapaxes(0, 1)
+    trunk_m, forward = (right + left) / 2 - lumbar, np.cross([0, 1, 0], right_hip - left_hip)
+    ahead_m = (trunk_m * forward).sum(axis=1) / np.linalg.norm(forward, axis=1)
+    return np.degrees(np.arctan2([ahead_m, trunk_m[:, 2]], trunk_m[:, 1]))
 
 
 def markers_m(model: Model, positions: pd.DataFrame) -> pd.DataFrame:

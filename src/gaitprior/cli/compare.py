@@ -56,14 +56,15 @@ def compare(
 
 
 def describe_effects(table: "pd.DataFrame") -> str:
-    from gaitprior.analysis.effects import MEASURES, label_of
+    from gaitprior.analysis.catalogue import MEASURES
 
     columns = [name for name in _HEADINGS if name in table]
     lines = [["", *(_HEADINGS[name] for name in columns), ""]]
     for row in table.to_dict("records"):
-        decimals = MEASURES[row["measure"]].decimals
-        cells = [_number(row[name], decimals, signed=name not in ("a", "b")) for name in columns]
-        lines.append([label_of(row["measure"], row["side"]), *cells, row.get("flag", "")])
+        measure = MEASURES[row["measure"]]
+        label = measure.heading if row["side"] == "both" else f"{measure.heading}, {row['side']}"
+        cells = [_cell(row[name], measure.decimals, name) for name in columns]
+        lines.append([label, *cells, row.get("flag", "")])
     width = max(len(label) for label, *_ in lines)
     return "\n".join(
         f"{label:<{width}}{''.join(f'{cell:>9}' for cell in cells)}  {flag}".rstrip()
@@ -71,5 +72,7 @@ def describe_effects(table: "pd.DataFrame") -> str:
     )
 
 
-def _number(value: float, decimals: int, *, signed: bool) -> str:
-    return "failed" if math.isnan(value) else f"{value:{'+' * signed}z.{decimals}f}"
+def _cell(value: float, decimals: int, column: str) -> str:
+    if math.isnan(value):
+        return "missing" if column in ("a", "b", "effect") else "failed"
+    return f"{value:{'' if column in ('a', 'b') else '+'}z.{decimals}f}"

@@ -6,10 +6,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from gaitprior.analysis.catalogue import MEASURES
 from gaitprior.analysis.cycle import measured_cycle
-from gaitprior.analysis.effects import MEASURES, Pair
+from gaitprior.analysis.effects import Pair
 from gaitprior.analysis.sides import SIDE_NAMES, from_own_strike
 from gaitprior.body.model import stem
+from gaitprior.ocp.solution import Solution
 from gaitprior.plots.curves import LABELS, draw_cycle
 from gaitprior.plots.style import MEASURED, PALETTE, PREDICTED, add_legend, add_notes, theme
 
@@ -30,7 +32,7 @@ _KEY = (
 
 def plot_comparison(pair: Pair) -> Figure:
     """A row for each side, from its own foot strike, and one for the differences."""
-    a, b = (from_own_strike(solution, measured_cycle(solution)) for solution in pair)
+    a, b = map(_curves, pair)
     with theme():
         rows = len(pair.sides) + 1
         figure = Figure(figsize=(_WIDTH_IN, _ROW_HEIGHT_IN * rows + 0.4), layout="constrained")
@@ -49,9 +51,18 @@ def plot_comparison(pair: Pair) -> Figure:
             difference.axhline(0, color="0.75", linewidth=0.8, zorder=0)
             difference.set(xlim=(0, 100), xlabel="Gait cycle (%)", ylabel="B − A")
         add_legend(figure)
-    failed = [letter for letter, s in zip("AB", pair, strict=True) if not s.converged]
-    add_notes(figure, [f"{letter} DID NOT CONVERGE." for letter in failed])
+    named = list(zip("AB", pair, strict=True))
+    failed = [f"{letter} DID NOT CONVERGE." for letter, gait in named if not gait.converged]
+    short = [
+        f"{letter} has no whole stride to draw." for letter, g in named if not g.first_stride_s
+    ]
+    add_notes(figure, failed + short)
     return figure
+
+
+def _curves(gait: Solution) -> pd.DataFrame:
+    cycle = from_own_strike(gait, measured_cycle(gait))
+    return cycle if gait.first_stride_s else cycle * math.nan
 
 
 def plot_robustness(table: pd.DataFrame) -> Figure:
@@ -63,7 +74,7 @@ def plot_robustness(table: pd.DataFrame) -> Figure:
         for number, (name, sides) in enumerate(panels, 1):
             axes = figure.add_subplot(rows, _COLUMNS, number)
             _draw_variants(axes, sides, least=10.0 ** -MEASURES[str(name)].decimals)
-            axes.set_ylabel(f"Δ {MEASURES[str(name)].label}")
+            axes.set_ylabel(f"Δ {MEASURES[str(name)].heading}")
         add_legend(figure)
     add_notes(figure, [_KEY])
     return figure

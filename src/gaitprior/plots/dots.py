@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from gaitprior.analysis.mechanics import PLYOMETRIC_BW
+from gaitprior.analysis.catalogue import PLYOMETRIC_BW
 from gaitprior.plots.outcomes import Group
 
 MEAN, AT_BOUND = "mean", "speed or duration at a bound"

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 
+from gaitprior.analysis.catalogue import MEASURES
 from gaitprior.analysis.trends import comparable_cost
 from gaitprior.data.references import Reference
 from gaitprior.plots.curves import describe, draw_band
@@ -17,22 +18,10 @@ from gaitprior.plots.selection import AtSpeed
 from gaitprior.plots.style import MEASURED, WIDTH_IN, add_legend, add_notes, theme
 from gaitprior.plots.trends import draw_measured
 
-LABELS = {
+LABELS = {name: measure.heading for name, measure in MEASURES.items()} | {
     "shape_error_deg": "Shape error (°)",
     "force_error_bw": "Force error (body weights)",
-    "cost_of_transport": "Cost of transport (J/kg/m)",
-    "push_off_bw": "Push-off force (body weights)",
-    "triceps_surae_peak": "Triceps surae peak (activation)",
-    "positive_power_w_per_kg": "Positive joint power (W/kg)",
     "iterations": "Iterations (count)",
-    "speed_mps": "Speed (m/s)",
-    "cost_umberger": "Umberger's cost (J/kg/m)",
-    "trunk_lean_deg": "Trunk lean (°)",
-    "pelvic_drop_deg": "Pelvic drop (°)",
-    "abductor_saturation": "Saturation (share of stance)",
-    "step_width_m": "Step width (m)",
-    "peak_force_bw": "Peak force (body weights)",
-    "prior_value": "Prior's term (nats per channel)",
 }
 # The mean and the spread of the speed that each energy model chose in the paper.
 PAPER_SPEEDS_MPS = {

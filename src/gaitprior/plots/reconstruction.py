@@ -17,7 +17,7 @@ from gaitprior.plots.style import WIDTH_IN, add_legend, add_notes, style_of, the
 _SHARES = (0.2, 0.5, 0.8)  # of the trial, at which a pose is drawn
 _SPACING_M = 1.05
 _REFERENCE_COLOR = "#C8C8C8"
-_MEASURES = {"mpjpe_mm": "MPJPE (mm)", "trunk_lean_error_deg": "Error of forward\ntrunk lean (°)"}
+_MEASURES = {"mpjpe_mm": "MPJPE (mm)", "forward_lean_error_deg": "Error of forward\ntrunk lean (°)"}
 
 
 class Pair(NamedTuple):

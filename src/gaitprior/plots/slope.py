@@ -3,17 +3,14 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from gaitprior.analysis.catalogue import MEASURES
 from gaitprior.data.lankford2020 import NAME
 from gaitprior.plots.style import MEASURED, WIDTH_IN, add_legend, add_notes, style_of_case, theme
 
-_PANELS = {
-    "cost_of_transport": "Cost of transport (J/kg/m)",
-    "hip_flexion_deg": "Peak hip flexion (°)",
-    "stance_knee_flexion_deg": "Knee flexion in early stance (°)",
-    "hip_work_j_per_kg": "Hip's net work a stride (J/kg)",
-    "knee_work_j_per_kg": "Knee's net work a stride (J/kg)",
-    "ankle_work_j_per_kg": "Ankle's net work a stride (J/kg)",
-}
+_PANELS = (
+    *("cost_of_transport", "hip_flexion_deg", "stance_knee_flexion_deg"),
+    *("hip_net_work_j_per_kg", "knee_net_work_j_per_kg", "ankle_net_work_j_per_kg"),
+)
 
 
 def plot_slopes(table: pd.DataFrame) -> Figure:
@@ -35,8 +32,8 @@ def plot_slopes(table: pd.DataFrame) -> Figure:
                 axes.plot(
                     own["slope_percent"], own[name], marker=style.marker, label=label, **style.line
                 )
-        for axes, label in zip(panels, _PANELS.values(), strict=True):
-            axes.set_ylabel(label)
+        for axes, name in zip(panels, _PANELS, strict=True):
+            axes.set_ylabel(MEASURES[name].heading)
         add_legend(figure)
     converged = table["cost_of_transport"].notna().sum()
     add_notes(figure, [f"{converged} of {len(table)} solves converged. Only cost was measured."])

@@ -3,13 +3,19 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gaitprior.analysis.mechanics import MEASURES
+from gaitprior.analysis.catalogue import measure
 from gaitprior.analysis.modes import is_emergent
 from gaitprior.data.references import Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.study.dotted import flatten
 from gaitprior.study.rows import measure_row
 from gaitprior.study.solves import Role
+
+_MEASURES = (
+    *("push_off_bw", "triceps_surae_peak", "positive_power_w_per_kg"),
+    *("trunk_lean_deg", "pelvic_drop_deg", "abductor_saturation", "step_width_m"),
+    *("cost_umberger", "prior_value", "loading_nodes", "plyometric"),
+)
 
 
 def experiment_row(
@@ -26,5 +32,5 @@ def experiment_row(
         "refined": role.refined,
         "emergent": is_emergent(solution),
         **measure_row(solution, bands),
-        **{f.__name__: f(solution) if solution.converged else None for f in MEASURES},
+        **(measure(solution, _MEASURES) if solution.converged else dict.fromkeys(_MEASURES)),
     }

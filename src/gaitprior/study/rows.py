@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from gaitprior.analysis.size import cadence_error_percent, reference_for
-from gaitprior.analysis.summary import gait_of, score_solution, summarise
+from gaitprior.analysis.size import reference_for
+from gaitprior.analysis.summary import cadence_error_percent, gait_of, score_solution, summarise
 from gaitprior.base.channels import SCORED_CHANNELS
 from gaitprior.data.references import Reference
 from gaitprior.ocp.solution import Solution
