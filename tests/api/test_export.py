@@ -18,7 +18,7 @@ from gaitprior.data.references import load_references
 from gaitprior.plots.report import plot_report
 from gaitprior.plots.style import save_figure
 
-MANUAL = Path(__file__).parents[1] / "docs" / "outputs.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "outputs.md"
 
 
 @pytest.fixture(scope="module")
