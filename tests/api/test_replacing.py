@@ -1,5 +1,6 @@
 """What the public calls replace, and what they leave."""
 
+import hashlib
 import json
 import shutil
 from dataclasses import replace
@@ -10,12 +11,13 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
-from gaitprior import InputError, assets, compare, export, scale_model, simulate
+from gaitprior import InputError, Scenario, assets, compare, export, scale_model, simulate
+from gaitprior.api import unlisted
 from gaitprior.api.export import gait_folder
+from gaitprior.base.storage import blank_seal, sealed
 from gaitprior.body.model import Model
 from gaitprior.formats.mot import write_mot
 from gaitprior.plots.style import save_figure
-from gaitprior.viewer.page import page_html
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,7 @@ def written(tmp_path_factory, shipped_walk):
     nodes = shipped_walk.nodes.assign(**{"device_moment/ankle_angle_r": 1.5})
     export(replace(shipped_walk, nodes=nodes), folder)
     compare(shipped_walk, folder, out=folder / "comparison")
-    (folder / "view.html").write_bytes(page_html({"walk": shipped_walk}).encode())
+    (folder / "view.html").write_bytes(sealed(blank_seal("page").encode(), "page"))
     return folder
 
 
@@ -61,6 +63,25 @@ def test_no_edited_file_is_taken_for_gaitprior_s(folder, shipped_walk):
     assert {*result.earlier()} - {".gaitprior-gait.json"} == own
     with pytest.raises(InputError, match=r"summary\.json: not gaitprior's own output"):
         export(shipped_walk, folder)
+
+
+@pytest.mark.parametrize("name", ["solution-1", "reconstruction-1"])
+def test_the_files_that_version_0_1_0_exported_are_still_recognised(tmp_path, name):
+    """If a value changes, `unlisted` must allow for it, or users cannot rerun into such folders."""
+    stored = Path(__file__).parents[1] / "stored"
+    folder = shutil.copytree(stored / f"{name}-exported", tmp_path / "out")
+    shutil.copy(stored / f"{name}.safetensors", folder / "solution.safetensors")
+    own = gait_folder(folder, Scenario(), ()).earlier()
+    assert {*own} == {path.name for path in folder.iterdir()}
+
+
+def test_a_page_without_a_seal_is_told_by_all_but_its_gaits(tmp_path, monkeypatch):
+    frame = hashlib.sha256(b"\n\n<table></table>").hexdigest()
+    monkeypatch.setattr(unlisted, "PAGE_FRAME_SHA256", frame)
+    page = '<title>a</title>\n<script type="application/json">{}</script>\n<table>%s</table>'
+    for rows, is_own in ("<tr>a</tr>\n<tr>b</tr>", True), ("<tr>a</tr><p>My note", False):
+        (tmp_path / "view.html").write_bytes((page % rows).encode())
+        assert unlisted.is_page(tmp_path / "view.html") == is_own
 
 
 def test_a_gait_does_not_replace_its_start(folder, shipped_run, monkeypatch):

@@ -3,9 +3,11 @@
 Each function names the files in a folder that are gaitprior's. In doubt, a file is the user's.
 """
 
+import hashlib
 import io
 import json
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,10 @@ import pandas as pd
 from gaitprior.base.storage import is_intact, table_text
 from gaitprior.plots.style import is_own_png
 
+PAGE_FRAME_SHA256 = "d6f87efbe711be13bca91336bc494bd67dc9cb5d3346f0f33ad722084ca1d423"
+_OF_THE_GAITS = re.compile(
+    r'(?m)^<title>[^<]*</title>$|^<script type="application/json">[^<]*</script>$|<tr.*</tr>\n?'
+)
 _MOT_HEADER_LINES = 6
 _SAME_RUN_S = 2  # as coarse as a file system's clock may be
 _COMPARISON = "measure,side,a,b,effect"
@@ -79,10 +85,9 @@ def verification_files(folder: Path, published: Path) -> Iterator[str]:
 
 
 def is_page(path: Path) -> bool:
-    """Whether `gaitprior view` wrote it."""
-    page = _text(path)
-    head = page.startswith('<!doctype html>\n<html lang="en">\n') and " · gaitprior</title>" in page
-    return head and '<table id="convergence">' in page and page.endswith("</section>\n</html>\n")
+    """Whether it is the page of `gaitprior view`, in all that does not depend on the gaits."""
+    frame = _OF_THE_GAITS.sub("", _text(path))
+    return hashlib.sha256(frame.encode()).hexdigest() == PAGE_FRAME_SHA256
 
 
 def _text(path: Path) -> str:
