@@ -96,7 +96,7 @@ def test_the_summary_is_that_of_the_saved_solution(folder):
 
 
 def test_the_manual_names_every_file_key_and_kind_of_column(shipped_gait, folder):
-    documented = {*re.findall(r"`([\w.]+)[`/]", MANUAL.read_text(encoding="utf-8"))}
+    documented = {*re.findall(r"`([\w.-]+)[`/]", MANUAL.read_text(encoding="utf-8"))}
     files = {path.name for path in folder.iterdir()}
     kinds = {name.partition("/")[0] for name in shipped_gait.nodes}
     assert {*files, *summarise(shipped_gait), *kinds} - documented == set()
