@@ -6,14 +6,17 @@ CORES ?= all
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --no-compile --constraint constraints.txt
+# Snakemake asks no host while it plans, so it is told when the public data are out of reach.
+SNAKEMAKE = $(BIN)/python -m gaitprior.study reach_data; \
+	[ $$? != 3 ] || export GAITPRIOR_OFFLINE=1; $(BIN)/snakemake --cores $(CORES)
 
 .PHONY: quick full verify test bench fuzz install pins
 
 quick: install  # one walk and one run, from the recordings to the figure
-	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
+	$(SNAKEMAKE) --configfile config/quick.yaml
 
 full: install
-	$(BIN)/snakemake --cores $(CORES)
+	$(SNAKEMAKE)
 
 verify: install  # the published results, without a network; ARGS="--seed 7" passes options
 	$(BIN)/python -m gaitprior.verification verify $(ARGS)
@@ -21,6 +24,7 @@ verify: install  # the published results, without a network; ARGS="--seed 7" pas
 test: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 

@@ -20,11 +20,13 @@ REPEATS = 3
 
 # All that a solve job does before IPOPT starts.
 _START_UP = """
-import runpy, sys
+import io, json, runpy, sys
 from gaitprior import assets
 from gaitprior.nlp import ipopt
 ipopt.minimise = lambda *_: sys.exit()
-sys.argv[1:] = "solve", str(assets.MODEL), str(assets.PRIOR), '{"start": "generic"}', "unused"
+files = {"body": str(assets.MODEL), "prior": str(assets.PRIOR), "ancestors": []}
+call = {"outputs": ["unused"], "arguments": files | {"scenario": {"start": "generic"}}}
+sys.argv[1:], sys.stdin = ["gaitprior.study.steps.solve:solve"], io.StringIO(json.dumps(call))
 runpy.run_module("gaitprior.study")
 """
 

@@ -163,6 +163,7 @@ experiments:
     vary: {weights.prior: *weights, seed: [1]}
     finer_nodes: null
 
+  # Each of these has a module of its name in src/gaitprior/study/experiments.
   # The cost of walking by grade, against a measured one. See docs/slopes.md.
   slopes:
     extra: true
@@ -170,6 +171,14 @@ experiments:
     vary:
       weights.prior: [3, 0.3]
       slope_percent: [-18, -10, -5, 0, 5, 10, 20]
+  # The adults' prior, a fine-tuned one and a new one, on children. See docs/recordings.md.
+  children:
+    extra: true
+    options: {sheet: config/children.csv}
+  # Other OpenSim models, made to walk. See docs/body.md.
+  models:
+    extra: true
+    scenario: {speed: 1.3}
 
 # The paper's trials and marker sets, with and without the prior. See docs/markers.md.
 reconstruction:

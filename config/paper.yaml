@@ -1,4 +1,4 @@
-# The paper's full grid, on its mesh and from ten starts. See docs/cluster.md.
+# The paper's full grid, on its mesh and from ten starts. See docs/workflow.md.
 
 name: paper
 

@@ -8,7 +8,7 @@ import pytest
 
 from gaitprior import Scenario, Solution, compare, export, simulate, summarise
 from gaitprior.plots.report import plot_report
-from gaitprior.verification.archive import Archive
+from gaitprior.study.archive import Archive
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ROUGHLY = {"nodes": 10, "tolerance": 1, "constraint_tolerance": 1e-2, "barrier": 1e-3}

@@ -1,8 +1,9 @@
-# snakemake --profile profiles/slurm. It applies beside profiles/default. See docs/cluster.md.
+# snakemake --profile profiles/slurm. It applies beside profiles/default. See docs/workflow.md.
 
 executor: slurm
 jobs: 200
 local-cores: 2
+max-jobs-per-timespan: 10/1s
 latency-wait: 60  # seconds, for a network file system
 
 # A job that runs out of memory or time gets one more attempt, with twice as much of both.
@@ -11,25 +12,13 @@ retries: 1
 # Run times are in minutes. All are sized for config/paper.yaml.
 default-resources:
   cpus_per_task: 1  # every step keeps to one thread
-  mem_mb: 2000 * attempt
-  runtime: 15 * attempt
+  # A table or a figure may read every solution of the sweep, at 1 MB each.
+  mem_mb: (2000 + 2 * len(input)) * attempt
+  runtime: (15 + len(input) // 40) * attempt
 
 set-resources:
-  train: &training {mem_mb: 3000 * attempt, runtime: 30 * attempt}
-  train_reduced: *training
-  train_children: *training
   preprocess: {mem_mb: 2000 * attempt, runtime: 240 * attempt}
-  prior_sizes: {mem_mb: 3000 * attempt, runtime: 120 * attempt}
-
+  train: {mem_mb: 3000 * attempt, runtime: 30 * attempt}
   solve: &solving {mem_mb: 1500 * attempt, runtime: 60 * attempt}
-  solve_extra: *solving
-  solve_child: *solving
-  try_weights: *solving
-  reconstruct: *solving
-
-  # These read every solution of the sweep or of an experiment, at 1 MB each.
-  speeds: &reading {mem_mb: 6000 * attempt, runtime: 60 * attempt}
-  realism: *reading
-  kinetics: *reading
-  measure: *reading
-  plot_experiment: *reading
+  track: *solving
+  prior_sizes: {mem_mb: 3000 * attempt, runtime: 120 * attempt}

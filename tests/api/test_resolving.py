@@ -11,7 +11,7 @@ from gaitprior.api.resolving import solvable
 from gaitprior.base.storage import save_arrays
 from gaitprior.ocp.solution import FORMAT_VERSION
 from gaitprior.prior.density import Prior
-from gaitprior.verification.archive import Solve
+from gaitprior.study.archive import Solve
 
 TERM = "open('ran', 'w').close()\ndef mine(node):\n    return node.speed_mps**{}\n"
 

@@ -200,7 +200,8 @@ def test_offline_uses_only_the_disk(server, file, raw, monkeypatch):
     assert server.asked == 0
 
 
-def test_fetch_all_shows_progress(file, raw, capsys):
+def test_fetch_all_shows_progress(file, raw, capsys, monkeypatch):
+    monkeypatch.setattr("gaitprior.base.progress._QUIET_S", 0)
     files = [file, file.model_copy(update={"path": "lab/day2/run.mot"})]
     assert fetch_all(iter(files), raw) == [raw / each.path for each in files]
     assert stored(raw) == {"walk.mot": CONTENT, "run.mot": CONTENT}

@@ -20,7 +20,7 @@ from gaitprior.data.corpus import Corpus
 from gaitprior.data.references import load_references
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import OBJECTIVES
-from gaitprior.verification.archive import Archive
+from gaitprior.study.archive import Archive
 
 HERE = Path(__file__).parent
 MODEL = json.loads((HERE / "model-2.json").read_text(encoding="utf-8"))

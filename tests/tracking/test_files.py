@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from gaitprior import InputError
-from gaitprior.data import nitschke2023
 from gaitprior.data.download import fetch_all
 from gaitprior.data.sources import load_sources
 from gaitprior.formats.mot import write_mot
+from gaitprior.study.datasets import nitschke2023
 from gaitprior.tracking.capture import read_capture, turned, upright
 from gaitprior.tracking.plates import foot_forces, read_plates
 

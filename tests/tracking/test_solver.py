@@ -3,15 +3,15 @@ import pandas as pd
 import pytest
 
 from gaitprior import InputError, Scenario
-from gaitprior.analysis.inverse_dynamics import residuals
 from gaitprior.analysis.tracking import accuracy, doubts, forces_bw, tracking_summary
 from gaitprior.body.edits import Contact
 from gaitprior.body.points import default_pose, markers_m
-from gaitprior.data import nitschke2023
 from gaitprior.ocp.tracked import Weights
-from gaitprior.study.markers.settings import Case
-from gaitprior.study.markers.trials import reconstruct_trial
-from gaitprior.study.markers.virtual import noisy_markers_m, noisy_sensors
+from gaitprior.study.datasets import nitschke2023
+from gaitprior.study.experiments.markers.residuals import residuals
+from gaitprior.study.experiments.markers.tracks import reconstruct_trial
+from gaitprior.study.experiments.markers.virtual import noisy_markers_m, noisy_sensors
+from gaitprior.study.marker_cases import Case
 from gaitprior.tracking import ground
 from gaitprior.tracking.kinematics import inverse_kinematics
 from gaitprior.tracking.measurements import Measurements, interpolated
@@ -128,7 +128,10 @@ def test_a_sparse_solve_never_sees_a_hidden_marker(model, prior, truth, standing
         }
         monkeypatch.setattr(nitschke2023, "load_trial", lambda _, name: trials[name])
         case = Case(markers="leg", prior=True)
-        return reconstruct_trial(None, "straight", case, model, Weights(), Scenario(), prior).nodes
+        choice = pd.DataFrame([{"method": "m", "prior_weight": 0.3, "effort_weight": 1}])
+        choice["chosen"] = True
+        result = reconstruct_trial(None, "straight", case, model, choice, "m", Scenario(), prior)
+        return result.nodes
 
     monkeypatch.setitem(nitschke2023.MARKER_SETS, "leg", LEGS)
     monkeypatch.delattr(nitschke2023, "load_coordinates")

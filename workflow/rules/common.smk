@@ -1,4 +1,4 @@
-"""The validated config, where results go, and whether the public data can be had."""
+"""The checked config, its plan of jobs, and what turns a job into a rule."""
 
 import os
 import sys
@@ -6,13 +6,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from gaitprior import assets as shipped
-from gaitprior.data.download import MIRROR_VARIABLE, is_available
+from gaitprior.data.download import MIRROR_VARIABLE, OFFLINE_VARIABLE, is_available, is_offline
 from gaitprior.base.errors import InputError
 from gaitprior.study.config import load_study
-from gaitprior.study.files import MODEL_FILE, needed_files
+from gaitprior.study.files import PUBLISHED, RAW
 from gaitprior.study.fingerprint import fingerprint
-from gaitprior.study.solves import Solves, method_of
+from gaitprior.study.plan import NO_DATA_NOTE
+from gaitprior.study.workflow import plan_study
 
 
 def refuse(message):
@@ -21,37 +21,83 @@ def refuse(message):
     sys.exit(2)
 
 
-PYTHON = sys.executable
-TRIALS = Path("config/trials.csv")
+def or_refuse(function, *arguments, source=""):
+    try:
+        return function(*arguments)
+    except InputError as error:
+        refuse(f"{source}{error}")
+
+
+def can_have(part, files):
+    """It asks no host. A cluster's job may not see the mirror, so it inherits the answer."""
+    if not workflow.is_main_process:
+        return part not in os.environ["GAITPRIOR_LACKING"].split()
+    return not is_offline() or is_available(files, RAW)
+
 
 # There is no `configfile:` line, as Snakemake would merge its experiments into any other config.
-try:
-    study = load_study(
-        workflow.overwrite_configfiles or [Path("config/config.yaml")],
-        workflow.config_settings.config,
-    )
-    solves = Solves(study)
-    files = needed_files(study, TRIALS)
-except InputError as error:
-    refuse(error)
+CONFIGS = workflow.overwrite_configfiles or [Path("config/config.yaml")]
+study = or_refuse(load_study, CONFIGS, workflow.config_settings.config)
+OUT = f"results/{study.name}"
+plan = or_refuse(plan_study, study, Path(OUT), can_have, source=f"{CONFIGS[0]}: ")
+os.environ["GAITPRIOR_LACKING"] = " ".join(plan.lacking)
 
-RAW, PUBLISHED, OUT = "results/raw", "results/published", f"results/{study.name}"
+solves = plan.solves
 LOGS, BENCHMARKS = f"{OUT}/logs", f"{OUT}/benchmarks"
+PYTHON = sys.executable
+HOW_TO_GET_DATA = f"set {MIRROR_VARIABLE}, or connect and unset {OFFLINE_VARIABLE}"
 URGENT = 1000  # a priority above that of any solve
+RUN = "{PYTHON:q} -m gaitprior.study {params.step} <<< {params.call:q} > {log}"
 
-# The parts of the data that the rest of a run can do without.
-OPTIONAL = "sealed", "markers", "recordings", "other_models"
-SCORED_SOURCES = ["bovi2011", "fukuchi2017"]
-# A cluster's jobs parse this file again, perhaps with no network, so they inherit the answer.
-if workflow.is_main_process:
-    needed = [file for part in files if part not in OPTIONAL for file in files[part]]
-    os.environ["GAITPRIOR_INPUTS"] = "rebuilt" if is_available(needed, Path(RAW)) else "shipped"
-    have_markers = "markers" in files and is_available(files["markers"], Path(RAW))
-    os.environ["GAITPRIOR_MARKERS"] = "yes" if have_markers else "no"
-INPUTS = os.environ["GAITPRIOR_INPUTS"]
-HAVE_DATA = INPUTS == "rebuilt"
-HAVE_MARKERS = HAVE_DATA and os.environ.get("GAITPRIOR_MARKERS") == "yes"
-NO_DATA_NOTE = "The public data were out of reach: this uses the shipped model, prior and bands."
+
+def files(paths):
+    return [Path(path).as_posix() for path in paths]
+
+
+def params_of(job_of):
+    """A job runs again if its step, the arguments of that, or the code behind it change."""
+    return {
+        "step": lambda wildcards: job_of(wildcards).step_name,
+        "call": lambda wildcards: job_of(wildcards).call,
+        "code": lambda wildcards: fingerprint(job_of(wildcards).step_name),
+    }
+
+
+def add_rule(rule_name, outputs, names=".+", priority=0, local=False, job_of=None, **params):
+    """A rule for the plan's jobs with these outputs, in which `{name}` matches `names`.
+
+    A local one stays on a cluster's login node, and shows its progress and errors.
+    """
+    job_of = job_of or (lambda wildcards: or_refuse(plan.maker, outputs[0].format(**wildcards)))
+    stem = f"{rule_name}/{{name}}" if "{name}" in outputs[0] else rule_name
+
+    rule:
+        name:
+            rule_name
+        input:
+            lambda wildcards: files(job_of(wildcards).inputs),
+        output:
+            outputs,
+        wildcard_constraints:
+            name=names,
+        params:
+            **params_of(job_of) | params,
+        log:
+            f"{LOGS}/{stem}.log",
+        benchmark:
+            f"{BENCHMARKS}/{stem}.tsv"
+        priority: priority
+        localrule: local
+        shell:
+            RUN if local else f"{RUN} 2>&1"
+
+
+def add_rules(jobs):
+    """Give a rule of its own to each job that has none yet."""
+    for job in jobs:
+        if not rules.has(job.rule):
+            urgent = job.rule == "plot_headline"
+            add_rule(job.rule, files(job.outputs), priority=URGENT if urgent else 0)
 
 
 def step(arguments, redirect="> {log} 2>&1", name="{rule}"):
@@ -63,25 +109,19 @@ def code_of(name, *other_modules):
     return fingerprint(f"gaitprior.study.steps.{name}", *other_modules)
 
 
-def options(name):
-    """A parameter that repeats `--name` before each of the inputs or outputs of that name."""
-    return lambda _, input, output: [
-        f"--{name}={path}" for path in input.get(name) or output.get(name)
-    ]
-
-
-def require_data(target, inputs):
-    if not HAVE_DATA:
-        refuse(f"{target}: needs the public data; connect, or set {MIRROR_VARIABLE}")
-    return inputs
-
-
 def say_if_no_data():
-    if not HAVE_DATA:
-        logger.warning(f"{NO_DATA_NOTE} To rebuild them, connect or set {MIRROR_VARIABLE}.")
+    if plan.shipped:
+        logger.warning(f"{NO_DATA_NOTE} To rebuild them, {HOW_TO_GET_DATA}.")
 
 
 say_if_no_data()
+
+# Under Snakemake's default limit on submissions, each finished job leaves a timer that wakes the
+# scheduler every second, which takes half a core after a hundred jobs. No option lifts the limit.
+# One that a profile sets, as for a cluster, stays.
+limit = workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan
+if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+    workflow.scheduling_settings.max_jobs_per_timespan = None
 
 # In place of Snakemake's own lock, which outlives a killed run. This one dies with its process.
 run_lock = FileLock(".snakemake/run.lock", blocking=False)
@@ -92,10 +132,6 @@ onstart:
         run_lock.acquire()
     except Timeout:
         refuse(f"{run_lock.lock_file}: another run is at work in this folder")
-    # The limit on submissions is for clusters. Under it, each finished job leaves a timer that
-    # wakes the scheduler every second, which takes half a core after a hundred jobs.
-    if workflow.local_exec:
-        workflow.scheduler.job_rate_limiter = None
 
 
 onsuccess:

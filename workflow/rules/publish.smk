@@ -1,37 +1,74 @@
-"""All that a reviewer gets: figures, tables, the report and the solutions. See docs/verify.md."""
+"""The report, the published copies and the package's assets. It comes after every other file."""
 
-from gaitprior.verification.archive import FILE_NAME as ARCHIVE_NAME
-
-
-rule pack_solutions:
-    input:
-        solutions(solves.of_default_target),
-        sorted({prior_of(solve) for solve in solves.of_default_target}),
-    output:
-        f"{OUT}/{ARCHIVE_NAME}",
-    params:
-        config=study.model_dump_json(exclude_unset=True),
-        code=code_of("pack_solutions"),
-    log:
-        f"{LOGS}/pack_solutions.log",
-    benchmark:
-        f"{BENCHMARKS}/pack_solutions.tsv"
-    shell:
-        step("{output} {params.config:q} {OUT}/solutions")
+from gaitprior.base.storage import copy_file
+from gaitprior.study.archive import FILE_NAME as ARCHIVE
+from gaitprior.study.jobs import Job
+from gaitprior.study.report.contents import contents
+from gaitprior.study.report.page import CAPTIONS, add_report
+from gaitprior.study.steps.publish import add_packing, install_assets, require_size
 
 
-def all_published(_):
-    if not study.publish:
-        refuse("publish: the config does not say 'publish: true'")
-    results = [*FIGURES, *TABLES, *rules.report_page.output, *rules.pack_solutions.output]
-    return require_data("publish", with_published(results))
+report: "../report/introduction.rst"
+
+
+ITEMS = contents(FIGURES + TABLES, study, CAPTIONS)
+RESULTS = [*FIGURES, *TABLES, *files([add_report(plan, [item.path for item in ITEMS])])]
+add_packing(plan)
+add_rule("pack_assets", [directory(f"{OUT}/assets")])
+add_rules(plan.jobs.values())
+
+
+def marked(path, section, caption):
+    return report(path.as_posix(), caption=caption and str(caption.resolve()), category=section)
+
+
+# Snakemake's own report takes the mark from an input too, so no figure's rule needs one.
+REPORTED = [marked(*item) for item in ITEMS]
+
+
+def copying(wildcards):
+    paths = {"source": Path(OUT, wildcards.name), "target": str(PUBLISHED / wildcards.name)}
+    return Job("publish_file", copy_file, [], paths)
+
+
+add_rule("publish_file", files([PUBLISHED / "{name}"]), job_of=copying, local=True, code="")
+
+
+def with_published(results):
+    """Results made of the shipped files never replace the published ones."""
+    copies = files(PUBLISHED / Path(result).name for result in results)
+    return [*results, *(copies if study.publish and not plan.shipped else [])]
+
+
+def needing_data(target, inputs, block=None):
+    """The inputs of a target that is refused without the public data, or a key of the config."""
+
+    def checked(_):
+        if block and not getattr(study, block):
+            refuse(f"{target}: the config does not set '{block}'")
+        if plan.shipped:
+            refuse(f"{target}: needs the public data; {HOW_TO_GET_DATA}")
+        return inputs() if callable(inputs) else inputs
+
+    return checked
 
 
 rule publish:
     """Update results/published, and check its size. It has no output, so it always runs."""
     input:
-        all_published,
+        needing_data("publish", with_published([*RESULTS, f"{OUT}/{ARCHIVE}"]), "publish"),
+    params:
+        **params_of(lambda _: Job("publish", require_size, [], {"folder": PUBLISHED})),
     log:
         f"{LOGS}/publish.log",
     shell:
-        step("{PUBLISHED}", redirect="> {log}")  # an error goes to the terminal
+        RUN
+
+
+use rule publish as assets with:
+    input:
+        needing_data("assets", f"{OUT}/assets", "assets"),
+    params:
+        **params_of(lambda _: Job("assets", install_assets, [], {"packed": f"{OUT}/assets"})),
+    log:
+        f"{LOGS}/assets.log",

@@ -9,22 +9,11 @@ import pandas as pd
 from gaitprior.base.channels import SCORED_ANGLES, SCORED_CHANNELS, SCORED_FORCES
 from gaitprior.base.errors import InputError
 from gaitprior.data.cycles import SAMPLES
-from gaitprior.data.references import Gait, Reference
+from gaitprior.data.references import Reference
 
-# The paper's, by the gait that people choose at them.
-SCORED_SPEEDS_MPS: dict[Gait, tuple[float, ...]] = {
-    "walk": (0.8, 1.0, 1.2, 1.4, 1.6),
-    "run": (2.5, 3.5, 4.5),
-}
 _ANGLES, _FORCES = list(SCORED_ANGLES), list(SCORED_FORCES)
 # In degrees or body weights. Below this SD a curve is flat, and its correlation is rounding noise.
 _FLAT = 1e-9
-
-
-def at_scored_speed(speed: float | str) -> float | None:
-    """The scored speed that a requested one stands for. The paper's lie 0.03 m/s above them."""
-    scored = (own for speeds in SCORED_SPEEDS_MPS.values() for own in speeds)
-    return next((own for own in scored if speed in (own, round(own + 0.03, 2))), None)
 
 
 def score(cycle: pd.DataFrame, reference: Reference) -> dict[str, float]:

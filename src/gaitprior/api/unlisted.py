@@ -53,7 +53,7 @@ def comparison_files(folder: Path) -> Iterator[str]:
     if not is_own_png(figure := folder / "comparison.png"):
         return
     yield figure.name
-    if _is_own_table(folder / "comparison.csv", (_COMPARISON, _COMPARISON + _ROBUST), figure):
+    if is_own_table(folder / "comparison.csv", (_COMPARISON, _COMPARISON + _ROBUST), figure):
         yield "comparison.csv"
     if is_own_png(folder / "robustness.png"):
         yield "robustness.png"
@@ -66,22 +66,14 @@ def comparison_files(folder: Path) -> Iterator[str]:
 def training_files(folder: Path) -> Iterator[str]:
     prior = folder / "prior.safetensors"
     if not is_intact(prior, "prior"):  # a training that failed left only this table
-        if _is_own_table(table := folder / "corpus.csv", _TRAINING_HEADINGS[table.name], table):
+        if is_own_table(table := folder / "corpus.csv", _TRAINING_HEADINGS[table.name], table):
             yield table.name
         return
-    tables = [n for n, h in _TRAINING_HEADINGS.items() if _is_own_table(folder / n, h, prior)]
+    tables = [n for n, h in _TRAINING_HEADINGS.items() if is_own_table(folder / n, h, prior)]
     if tables:  # a prior by itself is one that the user put there
         yield from (prior.name, *tables)
         if is_own_png(folder / "losses.png"):
             yield "losses.png"
-
-
-def verification_files(folder: Path, published: Path) -> Iterator[str]:
-    if _is_own_table(last := folder / "verification.csv", ("subject,label,agrees,detail",), last):
-        yield last.name
-        for table in published.glob("*.csv"):
-            if _is_own_table(folder / table.name, (_text(table).partition("\n")[0],), last):
-                yield table.name
 
 
 def is_page(path: Path) -> bool:
@@ -94,7 +86,7 @@ def _text(path: Path) -> str:
     return path.read_bytes().decode(errors="replace") if path.is_file() else ""
 
 
-def _is_own_table(path: Path, headings: tuple[str, ...], written_last: Path) -> bool:
+def is_own_table(path: Path, headings: tuple[str, ...], written_last: Path) -> bool:
     """Its numbers cannot be worked out again, so this goes by its form and its time."""
     text = _text(path)
     if text.partition("\n")[0] not in headings:

@@ -1,1 +1,1 @@
-"""Thin commands, for users and for the rules of the workflow."""
+"""Thin commands over the Python API."""

@@ -14,12 +14,11 @@ from urllib.parse import urlsplit
 
 import pooch
 import requests
-from rich.console import Console
-from rich.progress import track
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
 from gaitprior.base.errors import InputError
+from gaitprior.base.progress import progress
 from gaitprior.data.sources import SourceFile
 
 MIRROR_VARIABLE = "GAITPRIOR_DATA_MIRROR"
@@ -35,8 +34,7 @@ pooch.get_logger().setLevel(logging.WARNING)  # or it prints a line for every fi
 
 def fetch_all(files: Iterable[SourceFile], folder: Path) -> list[Path]:
     """Fetch each of `files` into `folder`, with a progress bar on standard error."""
-    shown = track(list(files), "Fetching data", console=Console(stderr=True))
-    return [fetch(file, folder) for file in shown]
+    return [fetch(file, folder) for file in progress(list(files), "Fetching data")]
 
 
 def fetch(file: SourceFile, folder: Path) -> Path:
@@ -66,7 +64,7 @@ def is_available(files: Iterable[SourceFile], folder: Path) -> bool:
     A busy, failing or slow host still has the data: `fetch` waits for them, or fails.
     """
     remote = [f for f in files if not (_has_size(f, folder / f.path) or _mirrored(f))]
-    if not remote or _is_offline():
+    if not remote or is_offline():
         return not remote
     return all(map(_is_served, {urlsplit(file.url).netloc: file for file in remote}.values()))
 
@@ -91,7 +89,7 @@ def _unpack(source: str, scratch: str) -> None:
 
 
 def _download(url: str, scratch: str) -> None:
-    if _is_offline():
+    if is_offline():
         raise InputError(f"{OFFLINE_VARIABLE} forbids a download")
     for wait_s in (*RETRY_WAITS_S, None):
         try:
@@ -137,7 +135,7 @@ def _asked_wait_s(reply: requests.Response) -> float:
         return 0
 
 
-def _is_offline() -> bool:
+def is_offline() -> bool:
     return os.environ.get(OFFLINE_VARIABLE, "").lower() not in ("", "0", "false", "no")
 
 

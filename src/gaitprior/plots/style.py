@@ -2,11 +2,10 @@
 
 import io
 import textwrap
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib as mpl
 import seaborn as sns
@@ -29,59 +28,6 @@ _METADATA: dict[str, dict[str, Any]] = {
     ".pdf": {"CreationDate": None, "Creator": None, "Producer": None, "Keywords": _SEAL},
     ".svg": {"Date": None, "Creator": None, "Keywords": [_SEAL]},
 }
-
-
-class Style(NamedTuple):
-    """How a method is drawn. Its dashes and its marker identify it without its colour."""
-
-    color: str
-    linestyle: Any
-    marker: str
-
-    @property
-    def line(self) -> dict[str, Any]:
-        return {"color": self.color, "linestyle": self.linestyle, "linewidth": 1.7}
-
-
-# The colours are Okabe and Ito's. Leaving out the prior gives a lighter one of the same family.
-_STYLES = {
-    "improved": Style("#0072B2", "-", "o"),
-    "improved_no_prior": Style("#56B4E9", (0, (3, 1)), "v"),
-    "faithful": Style("#D55E00", (0, (7, 1)), "s"),
-    "faithful_no_prior": Style("#E69F00", (0, (1, 1)), "^"),
-    "faithful_effort": Style("#009E73", (0, (5, 1, 1, 1)), "D"),
-    "faithful_no_task": Style("#CC79A7", (0, (3, 1, 1, 1, 1, 1)), "P"),
-    "faithful_pelvis": Style("#882255", (0, (2, 1, 6, 1)), "X"),
-    "improved_no_pelvis": Style("#332288", (0, (1, 2, 4, 2)), "p"),
-    # The baselines.
-    "regression": Style("#777777", (0, (2, 2)), "h"),
-    "predsim_falisse2022": Style("#BBBBBB", (0, (4, 4)), "8"),
-    "predsim_dhondt2024": Style("#999999", (0, (1, 3)), "d"),
-}
-_SPARE_COLORS = ("#332288", "#882255", "#117733", "#999933", "#AA4499", "#44AA99", "#661100")
-_SPARE_DASHES = ((5, 3), (2, 3), (7, 2, 2, 2))
-_SPARE_MARKERS = "Xp*<>"
-# Tol's colours, so that a case of an experiment is not taken for a method.
-_CASE_COLORS = ("#332288", "#CC6677", "#117733", "#999933", "#882255", "#44AA99", "#AA4499")
-_CASE_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)))
-_CASE_MARKERS = "osDvp"
-
-
-def style_of(method: str) -> Style:
-    """The same in every figure: a method that is not listed gets a style from its name."""
-    # The three counts share no factor, so all their combinations occur.
-    number = zlib.crc32(method.encode())
-    color = _SPARE_COLORS[number % len(_SPARE_COLORS)]
-    dashes = _SPARE_DASHES[number % len(_SPARE_DASHES)]
-    marker = _SPARE_MARKERS[number % len(_SPARE_MARKERS)]
-    return _STYLES.get(method, Style(color, (0, dashes), marker))
-
-
-def style_of_case(number: int) -> Style:
-    color, dashes, marker = (
-        options[number % len(options)] for options in (_CASE_COLORS, _CASE_DASHES, _CASE_MARKERS)
-    )
-    return Style(str(color), dashes, str(marker))
 
 
 def add_legend(figure: Figure, columns: int = 5) -> None:

@@ -1,1 +1,4 @@
-"""The workflow's logic: its config, the solves that follow from it, and the steps of its rules."""
+"""The paper's experiments and our own: the config, and the jobs that follow from it.
+
+`workflow.plan_study` lists the jobs. Snakemake runs them, and so does `make verify`.
+"""

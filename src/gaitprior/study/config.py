@@ -11,21 +11,14 @@ from gaitprior.base.errors import InputError
 from gaitprior.base.settings import Settings, read_yaml, unknown, validate
 from gaitprior.data.settings import CorpusSettings, ReferenceSettings
 from gaitprior.prior.settings import PriorSettings
-from gaitprior.scenario import SPEED_RANGE_MPS, Scenario, merge
-from gaitprior.study.dotted import flatten, nest
-from gaitprior.study.extras import Extras
-from gaitprior.study.markers.settings import MarkerStudy
-from gaitprior.study.sweep import Sweep
+from gaitprior.scenario import Scenario, merge
+from gaitprior.study.blocks import Extras, Speed, Sweep
+from gaitprior.study.marker_cases import MarkerStudy
 
 DEFAULT_METHOD = "improved"
 _OTHER_FOLDERS = ("published", "raw", "verify")
-_OTHER_RESULTS = (
-    *("corpus", "speed", "speeds", "transition", "kinetics"),
-    *("realism", "realism_sealed", "claims", "claims_extras", "targets", "prior_weight"),
-    *("reconstruction", "reconstruction_weights", "residuals", "estimated_forces", "unlike_gait"),
-    *("prior_sizes", "withheld", "data_amount", "cohort", "cohort_w2", "children", "models"),
-    *("slope_cost", "headline", "curves", "posture", "trends", "errors", "poses"),
-)
+# `make bench` publishes these tables. The plan itself refuses the names that it has a use for.
+_BENCHMARKS = ("speed", "speed_corpus", "speed_growth", "speed_suite")
 
 
 def overrides(scenario: Scenario) -> dict[str, Any]:
@@ -51,7 +44,6 @@ def _fit_for_a_file(name: str) -> str:
 
 Name = Annotated[str, AfterValidator(_fit_for_a_file)]
 Overrides = Annotated[Scenario, AfterValidator(_leave_inputs_to_workflow)]
-Speed = Annotated[float, Field(ge=SPEED_RANGE_MPS[0], le=SPEED_RANGE_MPS[1])]
 
 
 class Method(Settings):
@@ -62,8 +54,8 @@ class Method(Settings):
     scenario: Overrides = Scenario()
 
 
-class Experiment(Settings):
-    """One solve for each method, case and combination of the varied values."""
+class Block(Settings):
+    """An experiment: a solve for each method, case and varied value, or what its module plans."""
 
     methods: list[str] = Field([DEFAULT_METHOD], min_length=1)
     scenario: Overrides = Scenario()
@@ -73,6 +65,8 @@ class Experiment(Settings):
     reuse_sweep: bool = False
     finer_nodes: int | None = Field(None, ge=10, le=500)
     extra: bool = False
+    module: Name | None = None  # of gaitprior.study.experiments; by default the block's namesake
+    options: dict[str, Any] = Field({})  # for the module, which checks them
 
     @field_validator("vary")
     @classmethod
@@ -110,7 +104,7 @@ class Study(Settings):
     references: ReferenceSettings = ReferenceSettings()
     methods: dict[Name, Method] = Field({DEFAULT_METHOD: Method()}, min_length=1)
     sweep: Sweep | None = None
-    experiments: dict[Name, Experiment] = Field({})
+    experiments: dict[Name, Block] = Field({})
     headline: Gaits | None = None
     assets: Gaits | None = None
     extras: Extras | None = None
@@ -138,8 +132,8 @@ class Study(Settings):
     def _check_names(self) -> Self:
         if self.name in _OTHER_FOLDERS:
             raise ValueError(f"name: results/{self.name} has another use")
-        if taken := self.experiments.keys() & _OTHER_RESULTS:
-            raise ValueError(f"experiments: {min(taken)} is the name of another table or figure")
+        if taken := self.experiments.keys() & _BENCHMARKS:
+            raise ValueError(f"experiments: {min(taken)} is the name of a benchmark's table")
         used = {f"experiments.{name}.methods": e.methods for name, e in self.experiments.items()}
         of_one_method = {key: part for key, part in self if isinstance(part, Gaits | Extras)}
         used |= {f"{key}.method": [part.method] for key, part in of_one_method.items()}
@@ -153,6 +147,16 @@ class Study(Settings):
                 if methods.count(method) > 1:
                     raise ValueError(f"{place}: {method!r} is given twice")
         return self
+
+    @property
+    def blocks(self) -> dict[str, Block]:
+        """The experiments, and those that `extras` stands for unless they are among them."""
+        blocks = dict(self.experiments)
+        if extras := self.extras:
+            for name, (module, options) in extras.experiments.items():
+                own = Block(methods=[extras.method], extra=True, module=module, options=options)
+                blocks.setdefault(name, own)
+        return blocks
 
     @property
     def judged_methods(self) -> list[str]:
@@ -181,3 +185,18 @@ def load_study(paths: Sequence[Path], changes: Mapping[str, Any] | None = None) 
         raise InputError(f"{others[0]}: only one config is read; put targets before --configfile")
     source = f"{path} with --config" if changes else path
     return validate(Study, read_yaml(path) | dict(changes or {}), source=source)
+
+
+def flatten(settings: Mapping[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": leaf for inner, leaf in flatten(value).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def nest(key: str, value: Any) -> dict[str, Any]:
+    section, dot, rest = key.partition(".")
+    return {section: nest(rest, value) if dot else value}

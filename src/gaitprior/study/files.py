@@ -1,49 +1,38 @@
-"""Which of the listed public files each stage reads, so that no other is fetched."""
+"""Where the public files are listed and kept, and which of them each stage reads."""
 
 from pathlib import Path
 
 from gaitprior.base.errors import InputError
 from gaitprior.base.settings import unknown
-from gaitprior.data import black2018, bovi2011, fukuchi2018, lankford2020, nitschke2023, predsim
 from gaitprior.data.build import reason_to_skip
-from gaitprior.data.fukuchi2017 import fukuchi2017_files
-from gaitprior.data.sources import SourceFile, load_sources
 from gaitprior.data.trials import read_trials
-from gaitprior.data.walkers import walker_trials
 from gaitprior.study.config import Study
-from gaitprior.study.markers import outside
+from gaitprior.study.datasets import bovi2011, predsim, trends
+from gaitprior.study.datasets.fukuchi2017 import fukuchi2017_files
+from gaitprior.study.datasets.walkers import walker_trials
 
+CONFIG, RAW, PUBLISHED = Path("config"), Path("results/raw"), Path("results/published")
+TRIALS = CONFIG / "trials.csv"
 MODEL_FILE = "models/runmad.osim"
-OTHER_MODELS = {
-    "gait2392": "models/gait2392_thelen2003muscle.osim",
-    "Rajagopal2016": "models/Rajagopal2016.osim",
-    "RajagopalLaiUhlrich2023": "models/RajagopalLaiUhlrich2023.osim",
-}
+SEALED = "sealed"
 
 
-def needed_files(study: Study, trials_csv: Path) -> dict[str, list[SourceFile]]:
-    """By the part of the data that they make. The list of sources lies beside `trials_csv`."""
-    sources, trials = load_sources(trials_csv.parent), read_trials(trials_csv)
-    paths = {
+def needed_files(study: Study) -> dict[str, list[str]]:
+    """Their paths, by the part of the data that they make. An experiment adds its own."""
+    trials = read_trials(TRIALS)
+    corpus = [trial for trial in trials if not reason_to_skip(trial, study.corpus)]
+    by_file = {trial.angle_file: trial for trial in trials}
+    for file in study.reconstruction.chosen_on if study.reconstruction else ():
+        if file not in by_file:
+            raise InputError(f"reconstruction.chosen_on: {unknown('angle file', file, by_file)}")
+        corpus.append(by_file[file])
+    return {
         "model": [MODEL_FILE],
-        "other_models": list(OTHER_MODELS.values()),
-        "corpus": [f for t in trials if not reason_to_skip(t, study.corpus) for f in t.files],
-        "walkers": [f for t in walker_trials(trials, study.corpus) for f in t.files],
+        "corpus": [file for trial in corpus for file in trial.files],
+        "walkers": [file for trial in walker_trials(trials, study.corpus) for file in trial.files],
         "bovi2011": list(bovi2011.FILES),
         "fukuchi2017": fukuchi2017_files(study.references),
-        "sealed": fukuchi2017_files(study.references, sealed=True),
-        "trends": [*fukuchi2018.FILES, *lankford2020.FILES, *black2018.FILES],
+        SEALED: fukuchi2017_files(study.references, sealed=True),
+        "trends": [trends.FUKUCHI_FILE, trends.LANKFORD_FILE, trends.BLACK_FILE],
         "predsim": list(predsim.FILES.values()),
     }
-    if study.reconstruction:
-        by_file = {trial.angle_file: trial for trial in trials}
-        for file in study.reconstruction.chosen_on:
-            if file not in by_file:
-                raise InputError(
-                    f"reconstruction.chosen_on: {unknown('angle file', file, by_file)}"
-                )
-        virtual = [f for file in study.reconstruction.chosen_on for f in by_file[file].files]
-        paths["corpus"] += virtual
-        paths["markers"] = list(nitschke2023.FILES)
-        paths["recordings"] = list(outside.FILES)
-    return {part: [sources.file(path) for path in sorted({*own})] for part, own in paths.items()}

@@ -1,13 +1,25 @@
-"""What a table says of one solution."""
+"""What a table says of one solution, and which of a speed's solutions count."""
 
+from collections.abc import Iterable
 from typing import Any
 
+import pandas as pd
+
+from gaitprior.analysis.catalogue import measure
 from gaitprior.analysis.size import reference_for
 from gaitprior.analysis.summary import cadence_error_percent, gait_of, score_solution, summarise
 from gaitprior.base.channels import SCORED_CHANNELS
-from gaitprior.data.references import Reference
+from gaitprior.data.references import Gait, Reference
+from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.solution import Solution
+from gaitprior.study.config import flatten
+from gaitprior.study.solves import Role
 
+# The paper's, by the gait that people choose at them.
+SCORED_SPEEDS_MPS: dict[Gait, tuple[float, ...]] = {
+    "walk": (0.8, 1.0, 1.2, 1.4, 1.6),
+    "run": (2.5, 3.5, 4.5),
+}
 # Fixed, so that a table has the same columns even if every solve fails.
 _MEASURES = (
     *("gait", "r_min", "shape_error_deg", "force_error_bw", "angle_error_deg", "shift_percent"),
@@ -17,6 +29,11 @@ _MEASURES = (
     *("duty_factor", "measured_duty_factor", "contacts_per_cycle", "peak_force_bw"),
     "measured_push_off_bw",
     *("cost_of_transport", "objective_value", "prior_surprise"),
+)
+_EFFECTS = (
+    *("push_off_bw", "triceps_surae_peak", "positive_power_w_per_kg"),
+    *("trunk_lean_deg", "pelvic_drop_deg", "abductor_saturation", "step_width_m"),
+    *("cost_umberger", "prior_value", "loading_nodes", "plyometric"),
 )
 
 
@@ -45,3 +62,60 @@ def _measures(solution: Solution, bands: list[Reference]) -> dict[str, Any]:
             "measured_push_off_bw": reference.mean["grf_x_r"].max(),
         }
     return measures
+
+
+def experiment_table(
+    solutions: list[Solution],
+    names: list[str],
+    roles: list[Role],
+    varied_keys: list[str],
+    references: list[Reference],
+    inputs: str,
+) -> pd.DataFrame:
+    return pd.DataFrame(
+        experiment_row(solution, role, varied_keys, references) | {"inputs": inputs, "solve": name}
+        for solution, name, role in zip(solutions, names, roles, strict=True)
+    )
+
+
+def experiment_row(
+    solution: Solution, role: Role, varied_keys: Iterable[str], bands: list[Reference]
+) -> dict[str, Any]:
+    scenario = flatten(solution.scenario.model_dump(mode="json"))
+    return {
+        "method": role.method,
+        "case": role.case,
+        "speed_mps": solution.speed_mps,
+        **{key: scenario.get(key) for key in varied_keys},
+        "seed": solution.scenario.seed,
+        "nodes": solution.scenario.nodes,
+        "refined": role.refined,
+        "emergent": is_emergent(solution),
+        **measure_row(solution, bands),
+        **(measure(solution, _EFFECTS) if solution.converged else dict.fromkeys(_EFFECTS)),
+    }
+
+
+def chosen(solutions: Iterable[Solution]) -> list[Solution]:
+    """Of one method's solutions, the converged one of lowest objective at each speed and seed.
+
+    The speed is the requested one, so a free speed competes with no fixed one.
+    """
+    rivals: dict[tuple[float | str, int], list[Solution]] = {}
+    for solution in solutions:
+        if solution.converged:
+            key = solution.scenario.speed, solution.scenario.seed
+            rivals.setdefault(key, []).append(solution)
+    return [min(own, key=lambda s: summarise(s)["objective"]) for own in rivals.values()]
+
+
+def at_scored_speed(speed: float | str) -> float | None:
+    """The scored speed that a requested one stands for. The paper's lie 0.03 m/s above them."""
+    scored = (own for speeds in SCORED_SPEEDS_MPS.values() for own in speeds)
+    return next((own for own in scored if speed in (own, round(own + 0.03, 2))), None)
+
+
+def is_emergent(solution: Solution) -> bool:
+    """Whether it converged with no bound on its duration or speed active. A fixed speed is none."""
+    bounds = solution.record.diagnosis.active_bounds
+    return solution.converged and bounds.keys().isdisjoint((HALF_CYCLE, SPEED))

@@ -4,13 +4,15 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
-from typing import Any, NamedTuple, Self
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from gaitprior.scenario import Scenario
-from gaitprior.study.config import Experiment, Gaits, Study, overrides
-from gaitprior.study.dotted import flatten, nest
-from gaitprior.study.sweep import SpeedOrFree, Sweep
+from gaitprior.study.blocks import SpeedOrFree, Sweep
+from gaitprior.study.config import Block, Gaits, Study, flatten, nest, overrides
 
+# The workflow's own model, and the package's model or prior. No method can have such a name.
+GENERIC_BODY, SHIPPED = "the-model", "as-shipped"
 _LONGEST_NAME = 190  # with its suffixes, a file's name must stay within 255 bytes
 
 
@@ -21,17 +23,19 @@ class Role(NamedTuple):
     case: str = ""
     refined: bool = False
 
-    def __str__(self) -> str:
-        return f"{self.method}/{self.case}" + "/refined" * self.refined
 
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        method, case, *refined = text.split("/")
-        return cls(method, case, bool(refined))
+class Solve(NamedTuple):
+    """A body, a prior and a solve to start from, each by name, and a scenario."""
+
+    body: str
+    prior: str
+    scenario: Scenario
+    start: str | None = None  # without one, the scenario says how to start
+    changes: Path | None = None  # to the scenario, which another job works out
 
 
-class Solves:
-    """A name is `method/speed=1.2+objective=effort`: the speed, and what differs from the method.
+class Solves(dict[str, Solve]):
+    """By name: `method/speed=1.2+objective=effort`, the speed and what differs from the method.
 
     That of a warm start ends with its parent's speed, as in `+from=1.4`. Equal solves have equal
     names, so those that want the same gait share one job. A name has no comma, as Snakemake
@@ -40,21 +44,25 @@ class Solves:
 
     def __init__(self, study: Study) -> None:
         self._study = study
-        self.scenarios: dict[str, Scenario] = {}
-        self._parents: dict[str, str] = {}
         self._children: dict[str, list[str]] = defaultdict(list)
+        self.of_modules: set[str] = set()  # what experiments' modules add
         self.of_sweep = self._sweep(study.sweep) if study.sweep else []
-        rows = {name: list(self._expand(e)) for name, e in study.experiments.items()}
+        rows = {name: list(self._expand(e)) for name, e in study.blocks.items()}
         self.of_experiment = {name: [solve for solve, _ in own] for name, own in rows.items()}
         self.roles = {name: [role for _, role in own] for name, own in rows.items()}
         self.of_headline = self._at_speeds(study.headline, shared=self.of_sweep)
         self.of_assets = self._at_speeds(study.assets, shared=[])
-        tested = [solve for name in study.main_experiments for solve in self.of_experiment[name]]
-        self.of_default_target = list(dict.fromkeys(self.of_headline + self.of_sweep + tested))
+
+    @property
+    def of_default_target(self) -> list[str]:
+        """Those of the headline, the sweep and the blocks that are not extra: the archive's."""
+        tested = [s for name in self._study.main_experiments for s in self.of_experiment[name]]
+        wanted = dict.fromkeys(self.of_headline + self.of_sweep + tested)
+        return [solve for solve in wanted if solve not in self.of_modules]
 
     def ancestors(self, solve: str) -> list[str]:
         """From its parent back to its chain's cold start."""
-        parent = self._parents.get(solve)
+        parent = self[solve].start
         return [parent, *self.ancestors(parent)] if parent else []
 
     def generations(self, solve: str) -> int:
@@ -67,23 +75,22 @@ class Solves:
             chain: dict[SpeedOrFree, str] = {}
             for speed, parent in sweep.parents(method, gait).items():
                 change = {"speed": speed, "gait": gait, "seed": seed}
-                scenario = self._scenario(method, change)
-                chain[speed] = self._add(method, scenario, f"+from={parent}" if parent else "")
-                if parent:
-                    self._link(chain[parent], chain[speed])
+                scenario = self.scenario(method, change)
+                start, suffix = (chain[parent], f"+from={parent}") if parent else (None, "")
+                chain[speed] = self._add(method, scenario, suffix, start)
             solves += [chain[speed] for speed in sorted(chain, key=lambda v: (v == "free", v))]
         return solves
 
-    def _expand(self, experiment: Experiment) -> Iterator[tuple[str, Role]]:
+    def _expand(self, experiment: Block) -> Iterator[tuple[str, Role]]:
         axes = [[nest(key, value) for value in values] for key, values in experiment.vary.items()]
         swept = defaultdict(list)
         for solve in self.of_sweep if experiment.reuse_sweep else ():
-            swept[self._task(method_of(solve), self.scenarios[solve])].append(solve)
+            swept[self._task(method_of(solve), self[solve].scenario)].append(solve)
         cases = experiment.cases or {"": Scenario()}
         for method, case in product(experiment.methods, cases):
             common = overrides(experiment.scenario), overrides(cases[case])
             for number, changes in enumerate(product(*axes)):
-                scenario = self._scenario(method, *common, *changes)
+                scenario = self.scenario(method, *common, *changes)
                 shared = swept[self._task(method, scenario)]
                 solve = shared[0] if len(shared) == 1 else self._add(method, scenario)
                 yield solve, Role(method, case)
@@ -96,39 +103,41 @@ class Solves:
 
     def _refine(self, solve: str, nodes: int) -> str:
         name = f"{solve}+refined={nodes}"
-        self.scenarios[name] = self.scenarios[solve].replace(solver={"nodes": nodes})
-        self._link(solve, name)
+        scenario = self[solve].scenario.replace(solver={"nodes": nodes})
+        self[name] = self[solve]._replace(scenario=scenario, start=solve)
+        self._children[solve].append(name)
         return name
-
-    def _link(self, parent: str, child: str) -> None:
-        self._parents[child] = parent
-        self._children[parent].append(child)
 
     def _at_speeds(self, gaits: Gaits | None, *, shared: list[str]) -> list[str]:
         return [self._at(gaits.method, v, shared) for v in gaits.speeds_mps] if gaits else []
 
     def _at(self, method: str, speed_mps: float, shared: list[str]) -> str:
         """The first shared solve at this speed, unless they differ in gait. Or else a cold one."""
-        own = [s for s in shared if method_of(s) == method and self.scenarios[s].speed == speed_mps]
-        one_gait = len({self.scenarios[solve].gait for solve in own}) == 1
-        cold = self._scenario(method, {"speed": speed_mps})
+        own = [s for s in shared if method_of(s) == method and self[s].scenario.speed == speed_mps]
+        one_gait = len({self[solve].scenario.gait for solve in own}) == 1
+        cold = self.scenario(method, {"speed": speed_mps})
         return own[0] if one_gait else self._add(method, cold)
 
-    def _scenario(self, method: str, *changes: dict[str, Any]) -> Scenario:
+    def scenario(self, method: str, *changes: dict[str, Any]) -> Scenario:
+        """That of a method from the generic guess, after each of `changes` in turn."""
         scenario = self._study.methods[method].scenario.replace(start="generic")
         for change in changes:
             scenario = scenario.replace(**change)
         return scenario
 
-    def _add(self, method: str, scenario: Scenario, suffix: str = "") -> str:
-        base = self._scenario(method)
+    def _add(
+        self, method: str, scenario: Scenario, suffix: str = "", start: str | None = None
+    ) -> str:
+        base = self.scenario(method)
         usual, own = (flatten(each.model_dump(mode="json")) for each in (base, scenario))
         differing = [key for key in own if key == "speed" or own[key] != usual.get(key)]
         task = "+".join(f"{key}={own[key]}" for key in differing)
         if len(task) > _LONGEST_NAME or "/" in task:  # many edits, or a cost term's file
             task = f"speed={own['speed']}+edits={hashlib.sha256(task.encode()).hexdigest()[:12]}"
         name = f"{method}/{task}{suffix}"
-        self.scenarios[name] = scenario
+        self[name] = Solve(GENERIC_BODY, self._study.prior_name(method), scenario, start)
+        if start:
+            self._children[start].append(name)
         return name
 
 

@@ -1,5 +1,4 @@
-"""A module for each rule of the workflow, named as the rule is. Its `run` is the command.
+"""The steps that lead up to the solves, and those that publish. An experiment has its own.
 
-A step imports only what it needs, since whatever it imports decides when its rule reruns.
-Settings arrive as JSON.
+A module here that has a function `run` is also a command: `python -m gaitprior.study MODULE`.
 """

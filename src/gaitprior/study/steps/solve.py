@@ -1,26 +1,30 @@
-from pathlib import Path
-from typing import Annotated
+"""One gait, and its folder of results."""
 
-from typer import Argument
+import json
+from pathlib import Path
 
 from gaitprior.api.simulate import simulate
+from gaitprior.data.references import Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.scenario import Scenario
 
 
-def run(
-    model: Path,
-    prior: Path,
-    scenario: str,
-    solution: Path,
-    ancestors: Annotated[list[Path] | None, Argument(help="Solutions, the nearest first.")] = None,
-) -> None:
-    """Predict one gait, from the first ancestor that converged or else as the scenario says.
+def solve(
+    body: Path, prior: Path, scenario: Scenario, ancestors: list[Path], changes: Path | None = None
+) -> Solution:
+    """Predict a gait from the nearest ancestor that converged, or else as the scenario says.
 
-    A solve that fails is saved too, and is no error.
+    A solve that fails is a result too, and is no error.
     """
-    given = Scenario.model_validate_json(scenario)
-    start = next((path for path in ancestors or () if Solution.load(path).converged), given.start)
-    solved = simulate(given, model=model, prior=prior, start=start)
-    solved.save(solution)
+    scenario = scenario.replace(**json.loads(changes.read_bytes())) if changes else scenario
+    start = next((path for path in ancestors if Solution.load(path).converged), scenario.start)
+    solved = simulate(scenario, model=body, prior=prior, start=start)
     print(f"{solved.record.status} after {solved.record.seconds:.1f} s, from {start}")
+    return solved
+
+
+def export_folder(out: Path, solution: Solution, references: list[Reference]) -> None:
+    """Write the folder that `gaitprior simulate` writes."""
+    from gaitprior.api.export import export  # it draws, which a solve must not wait for
+
+    export(solution, out, references=references)

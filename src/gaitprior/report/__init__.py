@@ -1,1 +1,0 @@
-"""One page on a run of the workflow, for a reviewer without a network. See docs/report.md."""

@@ -1,0 +1,265 @@
+"""The paper's hypothesis tests and claims on reconstruction, judged from their tables.
+
+Where the paper gives the size of an effect, a criterion asks for half of it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gaitprior.data.download import MIRROR_VARIABLE
+from gaitprior.data.references import Gait
+from gaitprior.study.claims.findings import (
+    Claim,
+    Finding,
+    NotRunError,
+    counted,
+    emerged_mps,
+    mean_and_sd,
+    span,
+    verdict,
+)
+from gaitprior.study.rows import SCORED_SPEEDS_MPS, at_scored_speed
+
+STRENGTH = "body.muscles.hip_abductors.strength"
+_PAPERS_MODELS = ["houdijk", "bhargava_swapped", "lichtwark", "umberger"]
+QUESTION, MARKER_CLAIMS = "markers", (13, 14)
+HOW_TO_RUN = (
+    "the reconstruction from markers was not run; it needs the config's reconstruction block and "
+    f"the nitschke2023 data, which a run downloads, or takes from the folder in {MIRROR_VARIABLE}"
+)
+
+
+@dataclass(frozen=True)
+class Experiments:
+    method: str
+    tables: Mapping[str, pd.DataFrame]
+
+    def solves(self, question: str, *cases: str) -> pd.DataFrame:
+        """The method's, less those on a finer mesh. A failed one has no measures."""
+        table = self.tables.get(question)
+        if table is None or not (table["method"] == self.method).any():
+            raise NotRunError(f"the experiment on {question} was not run for {self.method}")
+        own = table[(table["method"] == self.method) & ~table["refined"]]
+        if missing := [case for case in cases if case not in {*own["case"]}]:
+            raise NotRunError(f"the experiment on {question} lacks the case {missing[0]}")
+        return own[own["case"].isin(cases)] if cases else own
+
+
+def tally(solves: pd.DataFrame) -> str:
+    return counted((solves["status"] == "converged").sum(), len(solves))
+
+
+def _objectives(evidence: Experiments, gaits: list[Gait]) -> pd.DataFrame:
+    """The solves at the scored speeds of these gaits."""
+    solves = evidence.solves("objectives", "energy", "effort")
+    solves = solves.assign(scored_mps=solves["speed_mps"].round(6).map(at_scored_speed))
+    wanted = [speed for gait in gaits for speed in SCORED_SPEEDS_MPS[gait]]
+    if (solves := solves[solves["scored_mps"].isin(wanted)]).empty:
+        raise NotRunError("the experiment on objectives has no scored speed")
+    return solves
+
+
+def _effort_over_energy(solves: pd.DataFrame, measure: str) -> pd.Series:
+    """By scored speed, of the means over the seeds."""
+    means = solves.groupby(["case", "scored_mps"])[measure].mean()
+    return means["effort"] / means["energy"]
+
+
+def _fit(evidence: Experiments) -> Finding:
+    solves = _objectives(evidence, ["walk", "run"])
+    errors = (_effort_over_energy(solves, name) for name in ("shape_error_deg", "force_error_bw"))
+    ratio = (next(errors) * next(errors)) ** 0.5
+    walks = ratio.reindex(SCORED_SPEEDS_MPS["walk"])
+    slow, _, fast = ratio.reindex(SCORED_SPEEDS_MPS["run"])
+    walking = solves[solves["scored_mps"].isin(walks.index)]
+    share = walking["push_off_bw"] / walking["measured_push_off_bw"]
+    energy, effort = (share[walking["case"] == case] for case in ("energy", "effort"))
+    checks = walks.mean() > 1, slow > 1, fast < 1, effort.mean() < min(energy.mean(), 1)
+    return Finding(
+        f"effort's error over energy's: × {mean_and_sd(walks)} walking, × {span([slow])} at "
+        f"2.5 m/s, × {span([fast])} at 4.5 m/s; walking push-off over the measured one: "
+        f"× {mean_and_sd(energy)} with energy, × {mean_and_sd(effort)} with effort",
+        verdict(all(checks), sum(checks) >= 2),
+        tally(solves),
+    )
+
+
+def _effort(evidence: Experiments) -> Finding:
+    solves = _objectives(evidence, ["walk"])
+    converged = solves.assign(iterations=solves["iterations"].where(solves["gait"].notna()))
+    triceps, power, iterations = (
+        _effort_over_energy(converged, name)
+        for name in ("triceps_surae_peak", "positive_power_w_per_kg", "iterations")
+    )
+    triceps, power, fewer = 100 * (triceps - 1), 100 * (power - 1), 1 / iterations
+    checks = triceps.mean() <= -26.5, power.mean() >= 4.6, fewer.mean() >= 1.5
+    return Finding(
+        f"triceps surae peak {mean_and_sd(triceps, '+.0f')} %, positive joint power "
+        f"{mean_and_sd(power, '+.1f')} %, iterations divided by {mean_and_sd(fewer, '.1f')}",
+        verdict(all(checks), any(checks)),
+        tally(solves),
+    )
+
+
+def _energy_models(evidence: Experiments) -> Finding:
+    evidence.solves("energy_models", *_PAPERS_MODELS)
+    solves = evidence.solves("energy_models")
+    by_model = solves["speed_mps"].where(solves["emergent"]).groupby(solves["case"], sort=False)
+    speeds_mps = by_model.agg(emerged_mps)[_PAPERS_MODELS]
+    shifts = speeds_mps.max() - speeds_mps.min() >= 0.075
+    in_order = speeds_mps.iloc[1:-1].between(speeds_mps["houdijk"], speeds_mps["umberger"]).all()
+    ours = ", ".join(f"{model} {mean_and_sd(own)}" for model, own in by_model)
+    return Finding(f"{ours} m/s", verdict(shifts and in_order, shifts), tally(solves))
+
+
+def _weakness(evidence: Experiments) -> Finding:
+    solves = evidence.solves("weakness")
+    if STRENGTH not in solves or not {1, 0.05} <= {*solves[STRENGTH]}:
+        raise NotRunError("the experiment on weakness lacks hip abductors at 100 % or at 5 %")
+    solves = solves.assign(speed_mps=solves["speed_mps"].where(solves["emergent"]))
+    full, weak = (solves[solves[STRENGTH] == strength] for strength in (1, 0.05))
+    signs = {
+        "trunk lean": ("trunk_lean_deg", 1, "°"),
+        "pelvic drop": ("pelvic_drop_deg", 1, "°"),
+        "Umberger's cost": ("cost_umberger", 1, " J/kg/m"),
+        "speed": ("speed_mps", 1, " m/s"),
+        "step width": ("step_width_m", -1, " m"),
+    }
+    moved = [sign * (weak[name].mean() - full[name].mean()) > 0 for name, sign, _ in signs.values()]
+    saturation = solves.groupby(STRENGTH)["abductor_saturation"].mean()
+    onset = saturation.index[saturation >= 0.1].max()
+    leans, others = moved[0] and weak["trunk_lean_deg"].mean() >= 3.1, [*moved[1:], onset < 0.5]
+    changes = ", ".join(
+        f"{label} {mean_and_sd(full[name])} → {mean_and_sd(weak[name])}{unit}"
+        for label, (name, _, unit) in signs.items()
+    )
+    saturated = "no saturation" if np.isnan(onset) else f"saturation from {100 * onset:g} % down"
+    return Finding(
+        f"from 100 % to 5 %: {changes}; {saturated}",
+        verdict(leans and all(others), leans and sum(others) >= 2),
+        tally(solves),
+    )
+
+
+def _contact(evidence: Experiments) -> Finding:
+    solves = evidence.solves("contact", "nominal", "stiff", "undamped")
+    measures = solves.set_index("case")[["peak_force_bw", "cost_umberger"]]
+    percent = 100 * (measures / measures.loc[["nominal"]].mean() - 1)
+    checks, parts = [], []
+    for case in "stiff", "undamped":
+        force, cost = (column for _, column in percent.loc[[case]].items())
+        checks += [force.mean() > 0, cost.mean() <= -2.95]
+        parts.append(
+            f"{case}: peak force {mean_and_sd(force, '+.1f')} %, "
+            f"Umberger's cost {mean_and_sd(cost, '+.1f')} %"
+        )
+    return Finding("; ".join(parts), verdict(all(checks), sum(checks) >= 2), tally(solves))
+
+
+def _plyometric(evidence: Experiments) -> Finding:
+    solves = evidence.solves("contact", "nominal_fast", "undamped_fast")
+    nominal, undamped = (solves[solves["case"] == f"{c}_fast"] for c in ("nominal", "undamped"))
+    springy = undamped[undamped["plyometric"].eq(True)]
+    compared = springy if len(springy) else undamped
+    less_likely = springy["prior_value"].mean() > nominal["prior_value"].mean()
+    return Finding(
+        f"plyometric in {len(springy)} of {len(undamped)} starts; peak force "
+        f"{mean_and_sd(undamped['peak_force_bw'])} BW, against "
+        f"{mean_and_sd(nominal['peak_force_bw'])} with damping; the prior's value "
+        f"{mean_and_sd(compared['prior_value'])}, against {mean_and_sd(nominal['prior_value'])}",
+        verdict(less_likely, len(springy) > 0),
+        tally(solves),
+    )
+
+
+def _solves(evidence: Experiments, *sets: str) -> pd.DataFrame:
+    table = evidence.tables.get(QUESTION)
+    if table is None or not (table["method"] == evidence.method).any():
+        raise NotRunError(HOW_TO_RUN)
+    return table[(table["method"] == evidence.method) & table["markers"].isin(sets)]
+
+
+def _change(solves: pd.DataFrame) -> tuple[str, float]:
+    """What the prior does to the mean MPJPE, in words and as a ratio. NaN if a solve failed."""
+    mean_mm = solves.groupby("prior")["mpjpe_mm"].mean()
+    ratio = (
+        mean_mm[True] / mean_mm[False] if (solves["status"] == "converged").all() else float("nan")
+    )
+    return f"{mean_mm[False]:.1f} → {mean_mm[True]:.1f} mm", ratio
+
+
+def _sparse(evidence: Experiments) -> Finding:
+    solves = _solves(evidence, "leg", "distal")
+    changes = {str(name): _change(own) for name, own in solves.groupby("markers", sort=False)}
+    ratios = pd.Series([ratio for _, ratio in changes.values()])
+    return Finding(
+        "MPJPE " + ", ".join(f"{words} ({name} set)" for name, (words, _) in changes.items()),
+        verdict((ratios <= 0.85).all(), (ratios < 1).any()),
+        tally(solves),
+    )
+
+
+def _full(evidence: Experiments) -> Finding:
+    solves = _solves(evidence, "full")
+    words, ratio = _change(solves)
+    return Finding(f"MPJPE {words}", verdict(ratio > 0.95, False), tally(solves))
+
+
+CLAIMS: dict[int, Claim[Experiments]] = {
+    7: Claim(
+        "metabolic cost fits walking and slow running better, effort fits fast running better; "
+        "effort under-predicts walking push-off",
+        _fit,
+        "by the geometric mean of shape and force error, energy is better in walking and at "
+        "2.5 m/s, and effort at 4.5 m/s; and effort's walking push-off is below energy's and the "
+        "measured one; partly: two of these four",
+    ),
+    8: Claim(
+        "effort against metabolic cost, walking: triceps surae peak −53 %, positive joint power "
+        "+9.2 %, 2.3 × fewer iterations",
+        _effort,
+        "over the scored walking speeds, the peak falls by 26.5 % or more, power rises by 4.6 % or "
+        "more, and iterations are divided by 1.5 or more; partly: one of these three",
+    ),
+    9: Claim(
+        "the energy model shifts the chosen speed: Houdijk 1.14 ± 0.02 to Umberger 1.29 ± 0.02 m/s",
+        _energy_models,
+        "the paper's four models choose speeds that span 0.075 m/s or more, with Houdijk the "
+        "slowest and Umberger the fastest; partly: in another order",
+    ),
+    10: Claim(
+        "weak hip abductors give compensated Trendelenburg gait: trunk lean to 6.2°, pelvic drop "
+        "to 3.7°, saturation below 30 % strength, 4.51 J/kg/m at 5 %, faster and narrower steps",
+        _weakness,
+        "from 100 % to 5 %, trunk lean grows to 3.1° or more; pelvic drop, cost and speed grow; "
+        "steps narrow; and saturation in a tenth of stance starts below 50 %; partly: the trunk "
+        "lean and two of the other five",
+    ),
+    11: Claim(
+        "stiffer or undamped contact raises peak force and lowers cost at 4.5 m/s, by 5.9 %",
+        _contact,
+        "both contacts raise the peak force, and lower the cost by 2.95 % or more; partly: two of "
+        "these four",
+    ),
+    12: Claim(
+        "undamped contact sometimes gives plyometric running, which the prior scores as less "
+        "likely: 5.82 ± 0.85 BW at 6.0 m/s",
+        _plyometric,
+        "at 6 m/s some undamped start peaks above 4 BW, and the prior's value for those is above "
+        "that for the damped runs; partly: it is not",
+    ),
+    13: Claim(
+        "the prior helps with sparse markers: MPJPE 70.8 → 49.0 mm (leg set), 65.4 → 42.2 mm "
+        "(distal set)",
+        _sparse,
+        "the prior lowers the mean MPJPE by 15 % or more for both sets; partly: lowers it for one",
+    ),
+    14: Claim(
+        "it does not help with the full set: 5.3 → 8.9 mm",
+        _full,
+        "the prior lowers the mean MPJPE by less than 5 %, or raises it",
+    ),
+}

@@ -1,0 +1,119 @@
+"""Tracking the paper's trials, with weights that are chosen on other people's virtual markers."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gaitprior.analysis.tracking import accuracy
+from gaitprior.base.errors import InputError
+from gaitprior.body.model import Model
+from gaitprior.data.cycles import foot_strikes
+from gaitprior.data.recording import load_recording
+from gaitprior.data.settings import SignalSettings
+from gaitprior.data.trials import Trial
+from gaitprior.ocp.solution import Solution
+from gaitprior.ocp.tracked import Tracking, Weights
+from gaitprior.prior.density import Prior
+from gaitprior.scenario import Scenario
+from gaitprior.study.datasets import nitschke2023
+from gaitprior.study.experiments.markers.virtual import (
+    noisy_markers_m,
+    noisy_sensors,
+    read_positions,
+)
+from gaitprior.study.marker_cases import NO_MARKERS, Case
+from gaitprior.tracking.ground import calibrated
+from gaitprior.tracking.measurements import Measurements, interpolated
+from gaitprior.tracking.solver import track
+
+_LEAD_S = 0.06  # before the foot strike, as in the paper's trials
+_SETTLED_S = 0.5  # into the record
+
+
+def track_virtual(
+    raw: Path,
+    trial: Trial,
+    seed: int,
+    markers: str,
+    model: Model,
+    weights: Weights,
+    scenario: Scenario,
+    prior: Prior,
+) -> Solution:
+    """One stride of a trial, from a set of markers. To save time, it stops short of the muscles."""
+    if trial.person in prior.trained_on:
+        raise InputError(f"chosen_on: the prior was trained on {trial.person}")
+    true = read_positions(raw / trial.angle_file, trial.knee_flexion_sign, model)
+    forces_bw = load_recording(trial, raw, SignalSettings()).forces
+    strikes_s = foot_strikes(forces_bw.index, forces_bw["grf_y_r"])
+    start_s, end_s = strikes_s[strikes_s > trial.valid_s[0] + _SETTLED_S][:2]
+    seen = visible(Measurements(noisy_markers_m(model, true, seed), forces_bw), markers)
+    span_s, tracking = (start_s - _LEAD_S, end_s), Tracking(weights=weights)
+    return track(model, seen, span_s, tracking, scenario, prior, muscles=False)
+
+
+def choice_table(
+    raw: Path, model: Model, tries: list[tuple[str, Trial, str]], results: list[Solution]
+) -> pd.DataFrame:
+    """Score each result, whose try names its method, its trial and its set of markers."""
+    rows = []
+    for (method, trial, markers), result in zip(tries, results, strict=True):
+        true = read_positions(raw / trial.angle_file, trial.knee_flexion_sign, model)
+        positions, weights = result.positions, result.record.weights
+        scores = accuracy(model, positions, interpolated(true, positions.index.to_numpy()))
+        rows.append(
+            {"method": method, "prior_weight": weights["prior"], "effort_weight": weights["effort"]}
+            | {"trial": trial.name, "markers": markers, "status": result.record.status}
+            | {"mpjpe_mm": scores["mpjpe_mm"]}
+        )
+    return with_choice(pd.DataFrame(rows))
+
+
+def with_choice(table: pd.DataFrame) -> pd.DataFrame:
+    """Mark each method's best weights with the prior and without, by the geometric mean MPJPE.
+
+    A solve that failed counts with its last iterate.
+    """
+    candidate = table.groupby(["method", "prior_weight", "effort_weight"])["mpjpe_mm"]
+    score_mm = candidate.transform(lambda errors_mm: np.exp(np.log(errors_mm).mean()))
+    best_mm = score_mm.groupby([table["method"], table["prior_weight"] > 0]).transform("min")
+    return table.assign(score_mm=score_mm, chosen=score_mm == best_mm)
+
+
+def chosen_weights(table: pd.DataFrame, method: str, *, prior: bool) -> Weights:
+    is_own = (table["method"] == method) & ((table["prior_weight"] > 0) == prior)
+    best = table[is_own & table["chosen"]].iloc[0]
+    return Weights(prior=best["prior_weight"], effort=best["effort_weight"])
+
+
+def visible(measured: Measurements, markers: str) -> Measurements:
+    """With only the markers of a set."""
+    names = () if markers == NO_MARKERS else nitschke2023.MARKER_SETS[markers]
+    return measured if names is None else measured.with_markers(names)
+
+
+def reconstruct_trial(
+    raw: Path,
+    name: str,
+    case: Case,
+    model: Model,
+    choice: pd.DataFrame,
+    weighted_as: str,
+    scenario: Scenario,
+    prior: Prior,
+) -> Solution:
+    """One of the paper's trials, with the weights that `choice` gives the method `weighted_as`."""
+    weights = chosen_weights(choice, weighted_as, prior=case.prior)
+    standing, trial = (nitschke2023.load_trial(raw, own) for own in ("standing", name))
+    model = calibrated(model, Measurements(standing.markers_m), scenario.contact)
+    others = {"forces_bw": trial.forces_bw} if case.forces else {}
+    if case.markers == NO_MARKERS:
+        recorded = nitschke2023.load_coordinates(raw, name)[list(model.coordinate)]
+        others["inertial"] = noisy_sensors(model, recorded, seed=0)
+    measured = visible(Measurements(trial.markers_m, **others), case.markers)
+    # Sensors do not say how fast the ground goes by.
+    tracking = Tracking(
+        weights=weights, floor_is_known=True, belt_mps=0 if measured.markers else None
+    )
+    return track(model, measured, trial.span_s, tracking, scenario, prior)

@@ -1,0 +1,1 @@
+"""The speed sweep against measured gait. `jobs` lists its tables and figures."""

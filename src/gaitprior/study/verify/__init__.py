@@ -1,0 +1,1 @@
+"""The checks of the published results. See docs/workflow.md."""

@@ -1,0 +1,98 @@
+"""The published tables and claims, held against those that the workflow's own jobs make again."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from gaitprior.base.storage import copy_file, write_text
+from gaitprior.study.claims.hypotheses import MARKER_CLAIMS
+from gaitprior.study.plan import Plan
+from gaitprior.study.verify.comparison import Check, differences, read_table, row_differences
+
+WALKING = "bovi2011"
+# The columns that name a row. Other tables go by `solve`, or else by their first column.
+_KEYS = {
+    "speeds": ["method", "solve"],
+    "realism": ["method", "speed_mps"],
+    "transition": ["method", "seed"],
+    "kinetics": ["method", "speed_mps", "quantity"],
+    "targets": ["target", "speed_mps"],
+    "claims": ["claim", "method"],
+}
+
+
+def read(path: Path) -> pd.DataFrame:
+    return read_table(path, _KEYS.get(path.stem))
+
+
+def table_checks(plan: Plan, tables: list[Path], published: Path, out: Path) -> Iterator[Check]:
+    """Check `tables`, which the plan's jobs have made, and keep a copy of each in `out`.
+
+    The published cells then fill those that need a download, and each table that follows from
+    other tables is made again. What changes by that rests on cells that were not checked.
+    """
+    for path in tables:
+        copy_file(path, out / path.name)
+    for path in tables:
+        own, theirs, job = read(path), read(published / path.name), plan.maker(path)
+        if {*job.inputs}.isdisjoint(tables):
+            whole = _completed(plan, path.stem, own, theirs)
+            write_text(path, whole.to_csv(index=False))
+            yield from _scores(path.name, own, whole, theirs)
+            continue
+        job.run()
+        whole = read(path)
+        if path.stem == "claims":
+            yield from _claims(own, whole, theirs)
+        else:
+            yield _derived(path.name, list(differences(whole, theirs)), alone=own.equals(whole))
+
+
+def _completed(plan: Plan, name: str, own: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:
+    if name == "realism" and plan.lacking & {WALKING, "trends", "predsim", "corpus"}:
+        own = own.reindex(published.index.union(own.index, sort=False), fill_value="")  # whole rows
+        unscored = own == ""
+    elif "gait" in own and WALKING in plan.lacking:
+        unscored = (own == "").mul(own["gait"] == "walk", axis="index")
+    else:
+        return own
+    return own.mask(unscored, published.reindex_like(own).fillna(""))
+
+
+def _scores(
+    name: str, own: pd.DataFrame, whole: pd.DataFrame, published: pd.DataFrame
+) -> Iterator[Check]:
+    found = list(differences(whole, published))
+    own_cells, cells = ((table != "").to_numpy().sum() for table in (own, whole))
+    yield Check(name, "recomputed", not found, _first(found) or f"{own_cells} cells")
+    if cells > own_cells:
+        detail = f"{cells - own_cells} more cells, which compare with measurements"
+        yield Check(name, "needs a download", None, detail)
+
+
+def _claims(own: pd.DataFrame, whole: pd.DataFrame, published: pd.DataFrame) -> Iterator[Check]:
+    common = whole.index.intersection(published.index, sort=False)
+    if found := list(differences(whole.drop(common), published.drop(common))):
+        yield Check("claims.csv", "recomputed", False, _first(found))
+    alone, helped, theirs = (table.to_dict("index") for table in (own, whole, published))
+    for key in common:
+        subject, verdict = "claim {}, {}".format(*key), alone[key]["verdict"]
+        found = list(row_differences(helped[key], theirs[key]))
+        if int(key[0]) in MARKER_CLAIMS and verdict != "not run":
+            detail = _first(found) or "it follows from reconstruction.csv"
+            yield Check(subject, "not archived", False if found else None, detail)
+        else:
+            yield _derived(subject, found, alone=alone[key] == helped[key], otherwise=verdict)
+
+
+def _derived(subject: str, found: list[str], *, alone: bool, otherwise: str = "") -> Check:
+    """What rests on published cells cannot be confirmed, but it can contradict them."""
+    if alone:
+        return Check(subject, "recomputed", not found, _first(found) or otherwise)
+    detail = _first(found) or "it follows from the published scores"
+    return Check(subject, "needs a download", False if found else None, detail)
+
+
+def _first(found: list[str]) -> str:
+    return "".join(found[:1]) + (f"; and {len(found) - 1} more" if found[1:] else "")

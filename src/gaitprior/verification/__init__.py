@@ -1,1 +1,0 @@
-"""The archive of published solutions, and the checks of what is published. See docs/verify.md."""

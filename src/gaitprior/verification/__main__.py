@@ -1,6 +1,0 @@
-"""`python -m gaitprior.verification`. Exit status: 0 agrees, 1 disagrees, 2 damaged input."""
-
-from gaitprior.cli.main import main
-from gaitprior.verification.commands import app
-
-main(app)

@@ -1,0 +1,116 @@
+"""What the configs plan. It needs no Snakemake."""
+
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from gaitprior import InputError, assets
+from gaitprior.study.rows import SCORED_SPEEDS_MPS, at_scored_speed
+from gaitprior.study.steps.publish import add_packing
+
+ROOT = Path(__file__).parents[2]
+
+
+def needed(plan, results):
+    """The jobs that lead to these results."""
+    jobs, pending = set(), list(results)
+    while pending:
+        if (job := plan.jobs.get(pending.pop())) and job not in jobs:
+            jobs.add(job)
+            pending += job.inputs
+    return jobs
+
+
+def rules(plan, results):
+    return Counter(job.rule for job in needed(plan, results))
+
+
+def test_every_published_table_and_figure_is_planned_or_a_benchmarks(plan_of):
+    plan = plan_of("config")
+    planned = {path.name for path in plan.default.results + plan.extras.results}
+    published = {path.name for path in Path("results/published").iterdir()}
+    assert planned <= published
+    for name in published - planned - {"realism_sealed.csv"}:
+        if name.endswith(".csv"):
+            with pytest.raises(InputError, match="the name of a benchmark's table"):
+                plan_of(experiments={name.removesuffix(".csv"): {}})
+        else:
+            assert not name.endswith((".png", ".pdf", ".gif"))
+
+
+def test_the_default_config_trains_four_priors_and_never_ships_bovi2011(plan_of):
+    plan = plan_of("config")
+    add_packing(plan)
+    assert rules(plan, plan.default.results)["train"] == 4
+    packed = plan.maker(plan.out / "assets").arguments["references"]
+    assert [path.stem for path in packed] == ["walkers", "fukuchi2017"]
+
+
+def test_only_its_own_table_reads_the_sealed_runners_and_no_unread_trial_is_fetched(plan_of):
+    plan = plan_of("config", corpus={"max_speed_mps": 3.6})
+    fetches = needed(plan, plan.default.results + plan.extras.results)
+    paths = [file.path for job in fetches if job.rule == "fetch" for file in job.arguments["files"]]
+    assert "dorn2012/run0350cms.mot" in paths
+    assert "dorn2012/run0500cms.mot" not in paths
+    sealed = tuple(f"{person}/" for person in plan.study.references.sealed_people)
+    assert not [path for path in paths if path.startswith(sealed)]
+    assert rules(plan, [plan.out / "realism_sealed.csv"])["references_sealed"] == 1
+
+
+def test_without_the_marker_trials_the_rest_is_rebuilt(plan_of):
+    plan = plan_of("config", lacking=["markers"])
+    left_out = {path.stem for path in plan.default.results if not plan.can_make(path)}
+    assert left_out == {"reconstruction", "reconstruction_weights"}
+    assert rules(plan, [plan.out / "claims.csv"])["train"] == 2
+
+
+def test_without_any_other_part_the_shipped_files_stand_in(plan_of):
+    plan = plan_of("quick", lacking=["predsim"])
+    jobs = needed(plan, plan.default.results)
+    assert not {job.rule for job in jobs} & {"fetch", "train"}
+    assert {job.arguments["prior"] for job in jobs if job.rule == "solve"} == {assets.PRIOR}
+
+
+def test_a_folder_of_b3d_files_takes_the_place_of_the_sheets_corpus(plan_of):
+    plan = plan_of("quick", corpus={"b3d_folder": "mine"})
+    assert rules(plan, [plan.priors["improved"]]) == {"train": 1, "preprocess": 1}
+    with pytest.raises(InputError, match=r"leave out corpus\.b3d_folder"):
+        plan_of("quick", corpus={"b3d_folder": "mine"}, extras={})
+
+
+def test_the_papers_config_is_the_default_one_on_the_papers_grid(plan_of):
+    plan, full = plan_of("paper"), plan_of("config").study
+    paper = plan.study
+    for name, method in paper.methods.items():
+        assert method.prior == full.methods[name].prior
+        assert method.scenario == full.methods[name].scenario.replace(solver={"nodes": 50})
+    assert [*paper.experiments] == full.main_experiments
+    for name, experiment in paper.experiments.items():
+        assert experiment == full.experiments[name].model_copy(update={"vary": experiment.vary})
+        assert experiment.varied_keys == full.experiments[name].varied_keys
+
+    grid_mps = [cm / 100 for cm in (*range(73, 353, 10), *range(353, 554, 20))]
+    swept = {plan.solves[name].scenario.speed for name in plan.solves.of_sweep}
+    assert swept == {*grid_mps, "free"}
+    assert paper.experiments["objectives"].vary["speed"] == grid_mps
+    scored_mps = [speed for speeds in SCORED_SPEEDS_MPS.values() for speed in speeds]
+    assert [*filter(None, map(at_scored_speed, grid_mps))] == scored_mps
+
+    sweep = 4 * (39 + 7 + 1)  # methods × (speeds + those solved as both gaits + the free one)
+    objectives, energy_models, weakness, contact, refined = 2 * 7, 5, 9, 5, 5
+    expected = 10 * (sweep + objectives + energy_models + weakness + contact) + refined
+    assert rules(plan, plan.default.results)["solve"] == expected == 2215
+
+
+def test_planning_imports_no_torch_or_opensim():
+    """Each job on a cluster plans again, and these take seconds."""
+    script = (
+        "import sys; from pathlib import Path; from gaitprior.study import config, workflow;"
+        "study = config.load_study([Path('config/config.yaml')]);"
+        "workflow.plan_study(study, Path('unused'), lambda *_: True); print(*sys.modules)"
+    )
+    imported = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
+    assert {"matplotlib", "torch", "opensim"}.intersection(imported) == {"matplotlib"}
