@@ -130,14 +130,20 @@ class _Link:
         return Wrench(self.turn @ force, self.turn @ moment), self.slope * ca.dot(self.axis, moment)
 
 
-class _Frames(dict[str, Frame]):
+class _Frames(Mapping[str, Frame]):
     """Each frame is worked out when it is first read, as most users need only a few."""
 
-    def __init__(self, work_out: Callable[[str], Frame]) -> None:
-        self._work_out = work_out
+    def __init__(self, names: Iterable[str], work_out: Callable[[str], Frame]) -> None:
+        self._names, self._work_out = tuple(names), cache(work_out)
 
-    def __missing__(self, name: str) -> Frame:
-        return self.setdefault(name, self._work_out(name))
+    def __getitem__(self, name: str) -> Frame:
+        return self._work_out(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 class Skeleton:
@@ -157,10 +163,12 @@ class Skeleton:
         self.model, self._motion, self._read = model, motion, read
         self._segments = {segment.name: segment for segment in model.segments}
         self._links = cache(self._joint)
-        self.frames = _Frames(self._frame)
-        self.frames[GROUND] = Frame(ca.SX(ca.DM(np.eye(3))), zero, zero, zero, up, zero)
+        self._ground = Frame(ca.SX(ca.DM(np.eye(3))), zero, zero, zero, up, zero)
+        self.frames = _Frames([GROUND, *self._segments], self._frame)
 
     def _frame(self, name: str) -> Frame:
+        if name == GROUND:
+            return self._ground
         frame = self.frames[self._segments[name].parent]
         for link in self._links(name):
             frame = link.outward(frame)
