@@ -41,20 +41,13 @@ def test_a_shift_is_drawn_and_stated():
     assert np.allclose(measured.get_ydata(), predicted.get_ydata())
 
 
-@pytest.mark.parametrize(
-    ("remove_offsets", "notes", "gaps"),
-    [
-        (False, ["", "", "band +20°", "", ""], [5, 5, 5, 5, 5]),
-        (True, ["band +5°", "band +5°", "band +25°", "", ""], [0, 0, 0, 5, 5]),
-    ],
-)
-def test_every_offset_is_stated(remove_offsets, notes, gaps):
+def test_every_offset_is_stated():
     reference = replace(REFERENCE, offsets_deg={"ankle_angle_r": 20.0})
-    panels = plot_curves([Row("Walk", CYCLE + 5, reference)], remove_offsets=remove_offsets).axes
-    assert [axes.get_title("right") for axes in panels] == notes
-    for axes, gap in zip(panels, gaps, strict=True):
+    panels = plot_curves([Row("Walk", CYCLE + 5, reference)]).axes
+    assert [axes.get_title("right") for axes in panels] == ["", "", "band +20°", "", ""]
+    for axes in panels:
         measured, predicted = axes.lines
-        assert np.allclose(predicted.get_ydata() - measured.get_ydata(), gap)
+        assert np.allclose(predicted.get_ydata() - measured.get_ydata(), 5)
 
 
 def test_no_rows_are_refused():

@@ -1,13 +1,16 @@
 """What the configs plan. It needs no Snakemake."""
 
+import json
 import subprocess
 import sys
 from collections import Counter
+from inspect import signature
 from pathlib import Path
 
 import pytest
 
 from gaitprior import InputError, assets
+from gaitprior.study import jobs
 from gaitprior.study.rows import SCORED_SPEEDS_MPS, at_scored_speed
 from gaitprior.study.steps.publish import add_packing
 
@@ -16,12 +19,12 @@ ROOT = Path(__file__).parents[2]
 
 def needed(plan, results):
     """The jobs that lead to these results."""
-    jobs, pending = set(), list(results)
+    found, pending = set(), list(results)
     while pending:
-        if (job := plan.jobs.get(pending.pop())) and job not in jobs:
-            jobs.add(job)
+        if (job := plan.jobs.get(pending.pop())) and job not in found:
+            found.add(job)
             pending += job.inputs
-    return jobs
+    return found
 
 
 def rules(plan, results):
@@ -69,9 +72,9 @@ def test_without_the_marker_trials_the_rest_is_rebuilt(plan_of):
 
 def test_without_any_other_part_the_shipped_files_stand_in(plan_of):
     plan = plan_of("quick", lacking=["predsim"])
-    jobs = needed(plan, plan.default.results)
-    assert not {job.rule for job in jobs} & {"fetch", "train"}
-    assert {job.arguments["prior"] for job in jobs if job.rule == "solve"} == {assets.PRIOR}
+    wanted = needed(plan, plan.default.results)
+    assert not {job.rule for job in wanted} & {"fetch", "train"}
+    assert {job.arguments["prior"] for job in wanted if job.rule == "solve"} == {assets.PRIOR}
 
 
 def test_a_folder_of_b3d_files_takes_the_place_of_the_sheets_corpus(plan_of):
@@ -114,3 +117,16 @@ def test_planning_imports_no_torch_or_opensim():
     )
     imported = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
     assert {"matplotlib", "torch", "opensim"}.intersection(imported) == {"matplotlib"}
+
+
+def test_every_setting_reaches_its_step_as_it_was_planned(plan_of):
+    """Arguments travel as JSON, and are read by the step's annotations."""
+    plan, compared = plan_of("config"), set()
+    for job in {(job.step, str(job.outputs[0].parent)): job for job in plan.jobs.values()}.values():
+        parameters, sent = signature(job.step).parameters, json.loads(job.call)["arguments"]
+        for name, value in job.arguments.items():
+            value, kind = getattr(value, "value", value), parameters[name].annotation
+            if kind is not Path and not any(jobs._paths(value)) and name != "raw":
+                assert jobs._read(kind, sent[name]) == value, (job.rule, name)
+                compared.add(name)
+    assert compared >= {"scenario", "settings", "rule", "rules", "person", "tries", "case", "roles"}

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from gaitprior.analysis.measures import align, score, scored_channels
-from gaitprior.base.channels import SCORED_ANGLES, SCORED_CHANNELS
+from gaitprior.base.channels import SCORED_CHANNELS
 from gaitprior.base.errors import InputError
 from gaitprior.data.cycles import SAMPLES
 from gaitprior.data.references import Reference
@@ -35,11 +35,8 @@ class Row(NamedTuple):
     reference: Reference | None = None
 
 
-def plot_curves(rows: Sequence[Row], *, remove_offsets: bool = False) -> Figure:
-    """Draw each prediction as it is scored, and state every shift and offset.
-
-    `remove_offsets` moves each measured angle to the prediction's mean, as the shape error does.
-    """
+def plot_curves(rows: Sequence[Row]) -> Figure:
+    """Draw each prediction as it is scored, and state every shift and offset."""
     if not rows:
         raise InputError("there is no gait to plot")
     with theme():
@@ -47,18 +44,18 @@ def plot_curves(rows: Sequence[Row], *, remove_offsets: bool = False) -> Figure:
         figure = Figure(figsize=(_WIDTH_IN, _ROW_HEIGHT_IN * len(rows)), layout=layout)
         strips = figure.subfigures(len(rows), 1, squeeze=False)[:, 0]
         for strip, row in zip(strips, rows, strict=True):
-            draw_row(strip, row, remove_offsets)
+            draw_row(strip, row)
     return figure
 
 
-def draw_row(strip: SubFigure, row: Row, remove_offsets: bool) -> None:
+def draw_row(strip: SubFigure, row: Row) -> None:
     strip.suptitle(row.title, x=0.004, ha="left", fontweight="bold")
     panels = dict(zip(SCORED_CHANNELS, strip.subplots(1, len(SCORED_CHANNELS)), strict=True))
     cycle, label = scored_channels(row.cycle), "predicted (no measured reference)"
     if row.reference:
         cycle, shift = align(cycle, row.reference)
         label = f"predicted, shifted by {_signed(shift)} % of the cycle" if shift else "predicted"
-        _draw_reference(panels, cycle, row.reference, remove_offsets)
+        _draw_reference(panels, cycle, row.reference)
     for channel, axes in panels.items():
         draw_cycle(axes, cycle[channel], color=PREDICTED, linewidth=2, label=label)
         axes.set(xlim=(0, 100), xlabel="Gait cycle (%)", ylabel=LABELS[channel])
@@ -66,18 +63,13 @@ def draw_row(strip: SubFigure, row: Row, remove_offsets: bool) -> None:
     strip.legend(lines[::-1], labels[::-1], loc="upper right", ncols=2, borderaxespad=0.3)
 
 
-def _draw_reference(
-    panels: dict[str, Axes], cycle: pd.DataFrame, reference: Reference, remove_offsets: bool
-) -> None:
+def _draw_reference(panels: dict[str, Axes], cycle: pd.DataFrame, reference: Reference) -> None:
     scores = score(cycle, reference)
     for channel, axes in panels.items():
-        mean, offset_deg = reference.mean[channel], reference.offsets_deg.get(channel, 0.0)
-        if remove_offsets and channel in SCORED_ANGLES:
-            gap_deg = (cycle[channel] - reference.mean[channel]).mean()
-            mean, offset_deg = mean + gap_deg, offset_deg + gap_deg
-        draw_band(axes, mean, reference.sd[channel], f"measured mean ± SD: {describe(reference)}")
+        label = f"measured mean ± SD: {describe(reference)}"
+        draw_band(axes, reference.mean[channel], reference.sd[channel], label)
         axes.set_title(f"r = {scores[f'r_{channel}']:.3f}".replace("-", "−"), loc="left")
-        note_offset(axes, offset_deg)
+        note_offset(axes, reference.offsets_deg.get(channel, 0.0))
 
 
 def describe(reference: Reference) -> str:

@@ -38,7 +38,7 @@ def plot_report(solution: Solution, reference: Reference | None) -> Figure:
         figure = Figure(figsize=(13, _ROW_HEIGHT_IN * (1 + len(rows))), layout="constrained")
         figure.suptitle(heading if solution.converged else f"NOT CONVERGED. {heading}")
         top, *strips = figure.subfigures(1 + len(rows), 1, squeeze=False)[:, 0]
-        draw_row(top, Row(title, cycle, reference), remove_offsets=False)
+        draw_row(top, Row(title, cycle, reference))
         for strip, ((name, unit), (table, shown)) in zip(strips, rows.items(), strict=True):
             _draw_curves(strip, name, unit, from_own_strike(solution, table), shown, both)
         if both:

@@ -24,7 +24,7 @@ from gaitprior.plots.style import PALETTE
 from gaitprior.prior.density import require_disjoint
 from gaitprior.study.blocks import BASELINE, Cohort
 from gaitprior.study.experiment import Experiment
-from gaitprior.study.figures.style import page
+from gaitprior.study.figures.style import LABELS, page
 from gaitprior.study.rows import measure_row
 from gaitprior.study.solves import GENERIC_BODY
 
@@ -35,7 +35,7 @@ _COLUMNS = (
     *("w2_angle_deg", "w2_angle_floor_deg", "spread_angle_deg", "angle_below_floor"),
     *("w2_force_bw", "w2_force_floor_bw", "spread_force_bw", "force_below_floor"),
 )
-_PANELS = (("angle", "deg", "Angle W2 (°)"), ("force", "bw", "Force W2 (body weights)"))
+_PANELS = ("angle", "deg"), ("force", "bw")
 _BAR = 0.35
 
 
@@ -167,7 +167,7 @@ def plot_cohort_w2(table: pd.DataFrame) -> Figure:
     failed = ", ".join(f"{v:g}" for v in single["speed_mps"][single["solves_converged"] == 0])
     note = f"The single body did not converge at {failed} m/s." if failed else ""
     with page(3.8, note) as figure:
-        for axes, (kind, unit, label) in zip(figure.subplots(1, 2), _PANELS, strict=True):
+        for axes, (kind, unit) in zip(figure.subplots(1, 2), _PANELS, strict=True):
             w2, left, right = f"w2_{kind}_{unit}", places - _BAR / 2, places + _BAR / 2
             floor = table.groupby("speed_mps", sort=False)[f"w2_{kind}_floor_{unit}"].first()
             axes.bar(left, single[w2], _BAR, color=PALETTE[7], hatch="//", label="single body")
@@ -176,5 +176,5 @@ def plot_cohort_w2(table: pd.DataFrame) -> Figure:
             ends = places - 1.2 * _BAR, places + 1.2 * _BAR
             axes.hlines(floor, *ends, colors="k", linestyles="--", label="floor: the measured SD")
             axes.set_xticks(places, ticks)
-            axes.set(ylabel=label, xlim=(-0.5, len(places) - 0.5), ylim=(0, None))
+            axes.set(ylabel=LABELS[w2], xlim=(-0.5, len(places) - 0.5), ylim=(0, None))
     return figure

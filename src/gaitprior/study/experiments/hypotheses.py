@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 
-from gaitprior.analysis.catalogue import MEASURES
 from gaitprior.data.references import Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.curves import describe, draw_band
@@ -23,13 +22,8 @@ from gaitprior.study.figures.outcomes import (
     frame_stance,
 )
 from gaitprior.study.figures.selection import AtSpeed
-from gaitprior.study.figures.style import page
+from gaitprior.study.figures.style import LABELS, page
 
-LABELS = {name: measure.heading for name, measure in MEASURES.items()} | {
-    "shape_error_deg": "Shape error (°)",
-    "force_error_bw": "Force error (body weights)",
-    "iterations": "Iterations (count)",
-}
 # The mean and the spread of the speed that each energy model chose in the paper.
 PAPER_SPEEDS_MPS = {
     "houdijk": (1.14, 0.02),
@@ -236,9 +230,9 @@ def _rows_in(groups: Sequence[Group], measures: Sequence[str]) -> float:
 
 
 def _draw_rows(place: FigureBase, groups: Sequence[Group], measures: Sequence[str]) -> None:
-    pairs = ((measure, LABELS[measure]) for measure in measures)
+    left = iter(measures)
     for panels in _grid(place, len(measures)):
-        draw_by_group(panels, groups, dict(next(pairs) for _ in panels))
+        draw_by_group(panels, groups, left)
 
 
 def _grid(place: FigureBase, count: int, *, share: bool = False) -> list[list[Axes]]:

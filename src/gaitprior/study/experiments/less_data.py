@@ -21,12 +21,12 @@ from gaitprior.prior.density import Prior
 from gaitprior.prior.settings import PriorSettings
 from gaitprior.study.blocks import BASELINE, DataAmount, Gap, Withheld
 from gaitprior.study.experiment import Experiment
-from gaitprior.study.figures.style import page
+from gaitprior.study.figures.style import LABELS, page
 from gaitprior.study.rows import is_emergent, measure_row
 
 SPEED_BLUR_MPS = 0.05
 PAPER_MINUTES = 58 * 60
-_ERRORS = {"shape_error_deg": "Shape error (°)", "force_error_bw": "Force error (body weights)"}
+_ERRORS = {name: LABELS[name] for name in ("shape_error_deg", "force_error_bw")}
 _MARKERS = "osD^vP"
 
 

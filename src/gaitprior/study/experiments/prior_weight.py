@@ -10,9 +10,8 @@ from matplotlib.figure import Figure
 from gaitprior.plots.style import MEASURED, PREDICTED
 from gaitprior.scenario import Scenario
 from gaitprior.study.claims.hypotheses import STRENGTH
-from gaitprior.study.experiments.hypotheses import LABELS
 from gaitprior.study.figures.outcomes import Outcomes
-from gaitprior.study.figures.style import page
+from gaitprior.study.figures.style import LABELS, page
 
 _WEIGHT, _COLUMNS, _PANEL_IN = "weights.prior", 3, 3.2
 _KEY = (

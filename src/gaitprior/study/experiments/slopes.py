@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from gaitprior.analysis.catalogue import MEASURES, measure
+from gaitprior.analysis.catalogue import measure
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.style import MEASURED
 from gaitprior.study.datasets.trends import LANKFORD, lankford2020_cost_by_slope
 from gaitprior.study.experiment import Experiment
-from gaitprior.study.figures.style import page, style_of_case
+from gaitprior.study.figures.style import LABELS, page, style_of_case
 
 _ANGLES = "hip_flexion_deg", "stance_knee_flexion_deg"
 _WORKS = "hip_net_work_j_per_kg", "knee_net_work_j_per_kg", "ankle_net_work_j_per_kg"
@@ -71,5 +71,5 @@ def plot_slopes(table: pd.DataFrame) -> Figure:
                     own["slope_percent"], own[name], marker=style.marker, label=label, **style.line
                 )
         for axes, name in zip(panels, _PANELS, strict=True):
-            axes.set_ylabel(MEASURES[name].heading)
+            axes.set_ylabel(LABELS[name])
     return figure

@@ -1,7 +1,7 @@
 """An experiment's solves in the groups that a figure tells apart, and their dots and curves."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,8 +12,8 @@ from gaitprior.analysis.catalogue import PLYOMETRIC_BW
 from gaitprior.data.cycles import STRIKE_BW, cycle_start_s
 from gaitprior.nlp.solver import Status
 from gaitprior.ocp.solution import Solution
-from gaitprior.plots.curves import LABELS
-from gaitprior.study.figures.style import Style, style_of, style_of_case
+from gaitprior.plots import curves
+from gaitprior.study.figures.style import LABELS, Style, style_of, style_of_case
 
 MEAN, AT_BOUND = "mean", "speed or duration at a bound"
 PLYOMETRIC, REFINED = f"plyometric: above {PLYOMETRIC_BW:g} body weights", "on a finer mesh"
@@ -111,18 +111,16 @@ def draw_against(
     _say_if_empty(axes, groups, measure)
 
 
-def draw_by_group(
-    panels: Sequence[Axes], groups: Sequence[Group], labels: Mapping[str, str]
-) -> None:
-    """A panel for each measure of `labels`, and in it a row for each group, named at the left."""
-    for axes, (measure, label) in zip(panels, labels.items(), strict=True):
+def draw_by_group(panels: Sequence[Axes], groups: Sequence[Group], measures: Iterable[str]) -> None:
+    """A measure in each panel, and in it a row for each group, named at the left."""
+    for axes, measure in zip(panels, measures, strict=False):
         for place, group in enumerate(groups):
             rows = group.converged.dropna(subset=measure)
             places = place + np.linspace(-_SPREAD, _SPREAD, len(rows) + 2)[1:-1]
             _draw_dots(axes, rows, rows[measure], places, group.style.color, size=6)
             mean = group.averaged(measure)[measure].mean()
             axes.plot(mean, place, "k|", markersize=18, markeredgewidth=1.2, label=MEAN, zorder=1.9)
-        axes.set(xlabel=label, ylim=(len(groups) - 0.5, -0.5))
+        axes.set(xlabel=LABELS[measure], ylim=(len(groups) - 0.5, -0.5))
         axes.set_yticks(range(len(groups)), [_counted(group) for group in groups])
         axes.tick_params(labelleft=axes is panels[0])
         axes.margins(x=0.08)
@@ -188,4 +186,4 @@ def frame_stance(axes: Axes, groups: Sequence[Group], channel: str) -> None:
     vertical_bw = [force_at_nodes(solution, "grf_y_r") for solution in solutions]
     end = max((t for force in vertical_bw for t in force.index[force > STRIKE_BW]), default=60)
     axes.set(xlim=(-_MARGIN_PERCENT, end + 2 * _MARGIN_PERCENT), xlabel="Gait cycle (%)")
-    axes.set_ylabel(LABELS[channel])
+    axes.set_ylabel(curves.LABELS[channel])

@@ -1,4 +1,4 @@
-"""A page to draw on, and the colour, dashes and marker of each method and case."""
+"""A page to draw on, the label of each column, and the look of each method and case."""
 
 import zlib
 from collections.abc import Iterator
@@ -7,7 +7,16 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
+from gaitprior.analysis.catalogue import MEASURES
 from gaitprior.plots.style import WIDTH_IN, add_legend, add_notes, theme
+
+LABELS = {name: measure.heading for name, measure in MEASURES.items()} | {
+    "shape_error_deg": "Shape error (°)",
+    "force_error_bw": "Force error (body weights)",
+    "w2_angle_deg": "W2 of angles (°)",
+    "w2_force_bw": "W2 of forces (body weights)",
+    "iterations": "Iterations (count)",
+}
 
 
 class Style(NamedTuple):

@@ -104,10 +104,7 @@ def test_a_baseline_is_not_scored_against_its_own_people(references):
         realism_table({}, references[:1], references, TRENDS)
 
 
-@pytest.mark.parametrize(
-    ("speed_mps", "source", "cost"),
-    [(3.5, None, 4), (3.5, "slow", 5), (2.5, None, 5), (1.2, None, np.nan), (5.1, None, np.nan)],
-)
-def test_the_first_source_that_covers_a_speed_gives_the_cost(speed_mps, source, cost):
-    found = measured_at(TRENDS, "cost_of_transport", "run", speed_mps, source)
+@pytest.mark.parametrize(("speed_mps", "cost"), [(3.5, 4), (2.5, 5), (1.2, np.nan), (5.1, np.nan)])
+def test_the_first_source_that_covers_a_speed_gives_the_cost(speed_mps, cost):
+    found = measured_at(TRENDS, "cost_of_transport", "run", speed_mps)
     assert found == pytest.approx(cost, nan_ok=True)

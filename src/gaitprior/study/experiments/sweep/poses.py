@@ -14,6 +14,7 @@ from gaitprior.base.channels import SIDES
 from gaitprior.data.cycles import STRIKE_BW
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.body import outlines, project
+from gaitprior.plots.playback import ARROW_M_PER_BW
 from gaitprior.plots.style import MEASURED
 from gaitprior.study.figures.selection import AtSpeed
 from gaitprior.study.figures.style import page, style_of
@@ -21,7 +22,6 @@ from gaitprior.study.rows import chosen
 
 # Half a cycle shows all of a symmetric gait.
 PHASES_PERCENT = (0, 10, 20, 30, 40, 50)
-ARROW_M_PER_BW = 0.5
 _SPACING_M = 1.35
 _GROUND_M = np.array([[-0.7, 0, -0.3], [0.55, 0, -0.3], [0.55, 0, 0.3], [-0.7, 0, 0.3]])
 _LEFT_M, _RIGHT_M, _BOTTOM_M, _TOP_M = -0.9, 7.5, -0.2, 1.85

@@ -17,7 +17,7 @@ from gaitprior.ocp.solution import Solution
 from gaitprior.prior.density import require_disjoint
 from gaitprior.study.claims.findings import emerged_mps
 from gaitprior.study.experiments.sweep.speeds import comparable_cost, measured_at
-from gaitprior.study.figures.style import page, style_of
+from gaitprior.study.figures.style import LABELS, page, style_of
 from gaitprior.study.rows import SCORED_SPEEDS_MPS, at_scored_speed, chosen, is_emergent
 
 _MAIN = ("r_min", "shape_error_deg", "force_error_bw")
@@ -40,12 +40,7 @@ TARGETS = {
     "run": {"r_min": (0.94, 1), "shape_error_deg": (0, 4), "force_error_bw": (0, 0.12)},
 }
 TRANSITION_MPS = (1.9, 2.3)
-LABELS = {
-    "shape_error_deg": "Shape error (°)",
-    "force_error_bw": "Force error (body weights)",
-    "w2_angle_deg": "W2 of angles (°)",
-    "w2_force_bw": "W2 of forces (body weights)",
-}
+_PANELS = "shape_error_deg", "force_error_bw", "w2_angle_deg", "w2_force_bw"
 _FLOORS = {"w2_angle_deg": "w2_angle_floor_deg", "w2_force_bw": "w2_force_floor_bw"}
 _TITLES = {"walk": "Walking", "run": "Running"}
 _BAR_IN, _MARGIN_IN = 0.27, 0.9
@@ -183,12 +178,12 @@ def _draw_strip(strip: SubFigure, title: str, rows: pd.DataFrame) -> None:
     if rows.empty:
         return
     methods = {str(method): own for method, own in rows.groupby("method", sort=False)}
-    panels = strip.subplots(1, len(LABELS), sharey=True)
-    for axes, (measure, label) in zip(panels, LABELS.items(), strict=True):
+    panels = strip.subplots(1, len(_PANELS), sharey=True)
+    for axes, measure in zip(panels, _PANELS, strict=True):
         for place, (method, own) in enumerate(methods.items()):
             _draw_bar(axes, place, own.dropna(subset=measure), measure, style_of(method).color)
         axes.locator_params(axis="x", nbins=4)
-        axes.set(xlabel=label, xlim=(0, None), ylim=(len(methods) - 0.5, -0.5))
+        axes.set(xlabel=LABELS[measure], xlim=(0, None), ylim=(len(methods) - 0.5, -0.5))
     names = [f"{method}, {_coverage(own)}" for method, own in methods.items()]
     panels[0].set_yticks(range(len(methods)), names)
 

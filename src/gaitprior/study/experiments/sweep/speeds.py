@@ -16,15 +16,11 @@ from gaitprior.data.references import Gait, Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.style import MEASURED
 from gaitprior.study.datasets.trends import Quantity
-from gaitprior.study.figures.style import page, style_of
+from gaitprior.study.figures.style import LABELS, page, style_of
 from gaitprior.study.rows import chosen, is_emergent, measure_row
 
 _BOUND = "a bound on duration or speed is active"
-LABELS = {
-    "cadence_spm": "Cadence (steps/min)",
-    "duty_factor": "Duty factor (share of the cycle)",
-    "cost_of_transport": "Cost of transport (J/kg/m)",
-}
+_TRENDS = "cadence_spm", "duty_factor", "cost_of_transport"
 _SOURCE_MARKERS, _MAX_MARKERS = "x+1234", 5
 # Without a task, muscles pull against each other at a cost that would flatten every other curve.
 _MAX_COST = 12
@@ -150,13 +146,13 @@ def plot_trends(
     gaps = *off_scale, *_gaps(fixed, transitions)
     with page(4.8, _KEY, *gaps, *notes, legend_columns=4) as figure:
         panels = figure.subplots(1, 3, sharex=True)
-        for axes, (quantity, label) in zip(panels, LABELS.items(), strict=True):
+        for axes, quantity in zip(panels, _TRENDS, strict=True):
             for method, own in gaits.groupby("method", sort=False):
                 _draw_method(axes, str(method), own, quantity)
             for name, speed_mps in transitions_mps.items():
                 axes.axvline(speed_mps, **style_of(str(name)).line | {"linewidth": 0.9})
             draw_measured(axes, measured, quantity, fixed["speed_mps"].min())
-            axes.set(xlabel="Speed (m/s)", ylabel=label)
+            axes.set(xlabel=LABELS["speed_mps"], ylabel=LABELS[quantity])
     return figure
 
 
@@ -203,17 +199,11 @@ def _gaps(fixed: pd.DataFrame, transitions: pd.DataFrame) -> Iterator[str]:
         yield f"{name}: a transition in {count} of {size} seeds."
 
 
-def measured_at(
-    trends: pd.DataFrame,
-    quantity: Quantity,
-    gait: Gait,
-    speed_mps: float,
-    source: str | None = None,
-) -> float:
+def measured_at(trends: pd.DataFrame, quantity: Quantity, gait: Gait, speed_mps: float) -> float:
     """Interpolated within the first source that covers the speed. NaN if none does."""
     wanted = trends[(trends["quantity"] == quantity) & (trends["gait"] == gait)]
-    for name, own in wanted.groupby("source", sort=False):
-        if source in (None, name) and own["speed_mps"].min() <= speed_mps <= own["speed_mps"].max():
+    for _, own in wanted.groupby("source", sort=False):
+        if own["speed_mps"].min() <= speed_mps <= own["speed_mps"].max():
             own = own.sort_values("speed_mps")
             return float(np.interp(speed_mps, own["speed_mps"], own["mean"]))
     return np.nan
