@@ -33,8 +33,18 @@ def misleading_names(forces):
     return forces.set_axis(forces.columns[[3, 4, 5, 0, 1, 2]], axis=1)
 
 
+def as_opensim_exports_a_c3d(forces):
+    return forces.set_axis([f"f{plate}_{axis}" for plate in "12" for axis in "123"], axis=1)
+
+
+def axes_backwards(forces):
+    return forces.iloc[:, ::-1]
+
+
 @pytest.mark.parametrize(("duty", "gait"), [(0.6, "walk"), (0.35, "run")])
-@pytest.mark.parametrize("export", [repeated_left_first, misleading_names])
+@pytest.mark.parametrize(
+    "export", [repeated_left_first, misleading_names, as_opensim_exports_a_c3d, axes_backwards]
+)
 def test_inferred_cells_give_the_full_sheets_signals(lab, read, overground, export, duty, gait):
     angles, forces = overground(duty).values()
     lab.add(angles, forces, gait=gait)
@@ -79,6 +89,16 @@ def test_forces_count_only_while_the_plates_bear_the_whole_body(read, overground
 def test_what_the_signals_do_not_tell_is_asked_for(read, overground, change, message):
     with pytest.raises(InputError, match=f"trials.csv: line 2: .*{message}"):
         read(*change(*overground().values()))
+
+
+def test_the_tail_of_a_stance_is_not_given_to_the_foot_that_is_about_to_land(read, overground):
+    angles, forces = (table.loc[0.35:] for table in overground().values())
+    is_tail = forces.index < 0.6
+    angles.loc[:0.5, ["knee_angle_r", "knee_angle_l"]] = 15, 3
+    tail = forces.filter(like="r_force").mul(is_tail, axis=0).add_prefix("first_")
+    forces.loc[is_tail, forces.columns[:3]] = 0
+    with pytest.raises(InputError, match="first_r_force_v follows neither leg"):
+        read(angles, forces.join(tail))
 
 
 def test_a_validation_set_is_refused(read, overground):

@@ -3,9 +3,10 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from gaitprior import Scenario, assets
+from gaitprior import Scenario, Solution, assets
 from gaitprior.analysis.cycle import ground_loads, of_kind, sampled, travel_m
 from gaitprior.body.model import Model
 from gaitprior.body.points import markers_m
@@ -42,6 +43,31 @@ def truth(model, shipped_walk):
         loads=ground_loads(shipped_walk, samples),
         moments_nm=of_kind(samples, "moment"),
     )
+
+
+@pytest.fixture(scope="session")
+def perfect():
+    """Without a solve, a reconstruction of a shipped gait on a treadmill that misses nothing."""
+
+    def reconstruction(gait, *, strides=0.9, rate_hz=50):
+        cycle = sampled(gait)
+        time_s = np.arange(0, strides * gait.stride_s, 1 / rate_hz)
+        columns = {n: np.interp(time_s, cycle.index, cycle[n], period=gait.stride_s) for n in cycle}
+        nodes = pd.DataFrame(columns, time_s).assign(floor_m=0.0, speed_mps=gait.speed_mps)
+        seen = markers_m(gait.model, of_kind(nodes, "position")).join(of_kind(nodes, "force"))
+        nodes = nodes.join(seen.add_prefix("measured/")).reset_index(names="time_s")
+        tracking = Tracking(belt_mps=gait.speed_mps, rate_hz=rate_hz)
+        record = {
+            "weights": dict(tracking.weights),
+            "costs": dict.fromkeys(dict(tracking.weights), 0.0),
+            "stages": (gait.record.stages[-1].model_copy(update={"nodes": len(nodes)}),),
+        }
+        scenario = Scenario().replace(solver={"full_cycle": True})
+        return Solution(
+            scenario, gait.model, gait.record.model_copy(update=record), nodes, tracking
+        )
+
+    return reconstruction
 
 
 @pytest.fixture(scope="session")

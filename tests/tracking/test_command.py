@@ -10,7 +10,7 @@ import gaitprior
 from gaitprior import assets
 from gaitprior.body.points import default_pose, markers_m
 from gaitprior.formats.mot import read_mot, write_mot
-from gaitprior.tracking.capture import turned
+from gaitprior.tracking.axes import turned
 from gaitprior.tracking.measurements import interpolated
 from gaitprior.viewer.page import page_html
 

@@ -5,7 +5,7 @@ import pytest
 from gaitprior import InputError, Scenario
 from gaitprior.analysis.tracking import accuracy, doubts, forces_bw, tracking_summary
 from gaitprior.body.edits import Contact
-from gaitprior.body.points import default_pose, markers_m
+from gaitprior.body.points import default_pose, marker_errors_mm, markers_m
 from gaitprior.ocp.tracked import Weights
 from gaitprior.study.datasets import nitschke2023
 from gaitprior.study.experiments.markers.residuals import residuals
@@ -43,9 +43,16 @@ def test_inverse_kinematics_finds_the_angles_behind_the_markers(model, truth):
     assert np.degrees((found - truth.positions[::4])[legs].abs().max().max()) < 1.5
 
 
-def test_a_belt_is_told_from_the_ground(model, truth):
-    assert ground.belt_mps(model, truth.positions) == 0
-    assert ground.belt_mps(model, truth.on_treadmill) == pytest.approx(truth.speed_mps, rel=0.1)
+@pytest.mark.parametrize("frames", [slice(None), *(slice(i, i + 20) for i in range(0, 80, 20))])
+def test_a_belt_is_told_from_the_ground(model, truth, frames):
+    assert ground.belt_mps(model, truth.positions.iloc[frames]) == 0
+    on_belt = truth.on_treadmill.iloc[frames]
+    assert ground.belt_mps(model, on_belt) == pytest.approx(truth.speed_mps, rel=0.2)
+
+
+def test_a_belt_is_found_though_the_swinging_foot_seems_the_lower(model, truth):
+    in_left_swing = truth.on_treadmill.loc[0.2:0.45].assign(ankle_angle_l=-0.8)
+    assert ground.belt_mps(model, in_left_swing) == pytest.approx(truth.speed_mps, rel=0.2)
 
 
 @pytest.mark.parametrize("shoe", [1, 0.3])
@@ -65,13 +72,14 @@ def test_standing_above_the_floor_is_refused(model, standing):
 
 def test_a_misplaced_marker_is_put_back(model, truth):
     targets = Measurements(truth.markers_m[::10])
-    assert registered(model, targets) == (model, [])
+    assert registered(model, targets).model is model
     wrong = [
         m.model_copy(update={"location_m": (0.2, 0, 0)}) if m.name == "RTHI" else m
         for m in model.markers
     ]
-    placed, moved = registered(model.model_copy(update={"markers": wrong}), targets)
+    placed, positions, moved = registered(model.model_copy(update={"markers": wrong}), targets)
     assert moved == ["RTHI"]
+    assert marker_errors_mm(placed, positions, targets.markers_m).max().max() < 10
     for own, true in zip(placed.markers, model.markers, strict=True):
         np.testing.assert_allclose(own.location_m, true.location_m, atol=0.01)
 

@@ -1,5 +1,7 @@
 """How closely a reconstruction follows its measurements, and a reference that it never saw."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,11 @@ from gaitprior.ocp.solution import TIME, Solution
 from gaitprior.ocp.tracked import Tracking
 
 UNLIKE_GAIT_SURPRISE = 5.0
-LARGE_MARKER_ERROR_MM = 40.0
+# The limits of a success. The errors of the paper's trials are at most about half as large.
+MAX_MARKER_ERROR_MM, MAX_SINGLE_MARKER_ERROR_MM = 40.0, 100.0
+MAX_FORCE_ERROR_BW = 0.15
+MAX_ZIGZAG_DEG, MAX_ZIGZAG_SHARE = 8.0, 0.25  # the second is of the highest ground force
+_ZIGZAG_HZ = 50.0  # nodes that are farther apart see corners in a smooth motion
 _ANGLE_GROUPS = {
     "pelvis": ("pelvis_",),
     "leg": ("hip_", "knee_", "ankle_"),
@@ -68,12 +74,52 @@ def doubts(result: Solution) -> list[str]:
             f"the prior finds this motion unlike gait (surprise {result.record.prior_surprise:.1f},"
             f" limit {UNLIKE_GAIT_SURPRISE:g}){advice if result.record.weights['prior'] else ''}"
         )
-    if (summary["marker_error_mm"] or 0) > LARGE_MARKER_ERROR_MM:
-        found.append(
-            f"the markers are {summary['marker_error_mm']:.0f} mm from the model's: check their "
-            "labels, and that the model is scaled to this person"
-        )
     return found
+
+
+def judged(result: Solution) -> Solution:
+    """The result, with a status that says so if it converged to a motion that is no answer."""
+    if not result.converged or not (found := [*_misses(result), *_shakes(result)]):
+        return result
+    return replace(result, record=result.record.model_copy(update={"status": "; ".join(found)}))
+
+
+def _misses(result: Solution) -> Iterator[str]:
+    summary = tracking_summary(result)
+    by_marker_mm = pd.Series(summary["marker_errors_mm"], dtype=float)
+    advice = "check the labels, and that the model is scaled to this person"
+    if (error_mm := summary["marker_error_mm"] or 0) > MAX_MARKER_ERROR_MM:
+        yield f"misses the markers by {error_mm:.0f} mm ({advice})"
+    elif by_marker_mm.max() > MAX_SINGLE_MARKER_ERROR_MM:
+        yield f"misses {by_marker_mm.idxmax()} by {by_marker_mm.max():.0f} mm ({advice})"
+    error_bw = summary["force_error_bw"] or 0
+    if result.record.weights["forces"] and error_bw > MAX_FORCE_ERROR_BW:
+        advice = "check their clock and axes, and the model's mass"
+        yield f"misses the forces by {error_bw:.2f} body weights ({advice})"
+
+
+def _shakes(result: Solution) -> Iterator[str]:
+    turning = [c.name for c in result.model.coordinates if c.kind == "rotation"]
+    coarseness = max(1, _ZIGZAG_HZ * result.elapsed_s[1])
+    ground_bw = forces_bw(result)
+    for table, limit, unit in (
+        (result.positions[turning].map(np.degrees), MAX_ZIGZAG_DEG, "degrees"),
+        (ground_bw, MAX_ZIGZAG_SHARE * max(1, ground_bw.max().max()), "body weights"),
+    ):
+        sizes = zigzag(table)
+        if sizes.max() > coarseness * limit:
+            yield (
+                f"shakes: {sizes.idxmax()} zigzags by {sizes.max():.1f} {unit} between nodes "
+                "(check the feet's markers, or raise the weights of effort and roughness)"
+            )
+
+
+def zigzag(table: pd.DataFrame) -> pd.Series:
+    """For each column, the height of the largest alternation from node to node.
+
+    It is an eighth of the fourth difference, which a smooth motion hardly has.
+    """
+    return pd.Series(abs(np.diff(table, 4, axis=0)).max(axis=0, initial=0) / 8, table.columns)
 
 
 def known_rms(values: pd.DataFrame) -> float | None:

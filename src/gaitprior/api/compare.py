@@ -41,7 +41,7 @@ def compare(
     """A table of what changes from one gait to another. See docs/compare.md.
 
     Args:
-        a: A solution, its file or its folder.
+        a: A prediction or a reconstruction, its file or its folder.
         b: The one to set against it.
         robust: Solve both again with other weights of the prior, other starts and a finer mesh.
         out: A folder for the table, the plots and those solutions.
@@ -61,6 +61,12 @@ def compared(
     if sources and not robust:
         raise InputError("scenario: only a robust comparison solves again, and takes one")
     scenarios = [_scenario(source) for source in sources]
+    for letter, solution in zip("AB", given, strict=True):
+        if robust and solution.tracking:
+            raise InputError(
+                f"gait {letter}: a robust comparison predicts both gaits again, and this is a "
+                "reconstruction; compare it without --robust"
+            )
 
     names = ["comparison.csv", "comparison.png"]
     if robust:

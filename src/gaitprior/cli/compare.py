@@ -16,7 +16,7 @@ _HEADINGS |= {"lowest": "lowest", "highest": "highest"}
 
 
 def compare(
-    a: Annotated[Path, typer.Argument(metavar="A", help="Results of simulate.")],
+    a: Annotated[Path, typer.Argument(metavar="A", help="Results of simulate or reconstruct.")],
     b: Annotated[Path, typer.Argument(metavar="B", help="Those to set against them.")],
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="By default B/comparison.")

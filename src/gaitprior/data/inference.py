@@ -1,6 +1,5 @@
 """The cells that a sheet may leave empty, inferred from the signals. In doubt, it asks."""
 
-import re
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,7 +11,8 @@ from scipy.constants import g
 from gaitprior.base.channels import SIDES
 from gaitprior.base.errors import InputError
 from gaitprior.data.cycles import foot_strikes
-from gaitprior.data.recording import force_column, time_series
+from gaitprior.data.force_columns import columns_along, force_columns
+from gaitprior.data.recording import time_series
 from gaitprior.data.trials import Entry, Span
 
 KNEES = [f"knee_angle_{side}" for side in SIDES]
@@ -25,12 +25,13 @@ SURELY_WALKING_MPS, SURELY_RUNNING_MPS = 1.7, 2.6
 LOADED_SHARE = 0.1
 # The standing leg's knee is at least this much straighter than the other's, on average.
 MIN_KNEE_CONTRAST_DEG = 5.0
+# Late in a stance the other knee is the straighter, so a stance's cut-off tail needs more proof.
+TAIL_S, SWING_CONTRAST_DEG = 0.3, 20.0
 MAX_FLIGHT_S = 0.25
 # A record that starts or ends below this share of its median force does so beside the plates.
 MIN_END_SHARE = 0.6
 MIN_STEP_S = 0.3
 MASS_RANGE_KG = (8.0, 300.0)
-_X_COLUMN = re.compile(r"(.*force.*_[vf]?)x(_\d+)?", re.IGNORECASE)
 
 
 def infer(
@@ -66,9 +67,7 @@ def infer(
 
 def plates_in(table: pd.DataFrame) -> list[str]:
     """The sets of force columns, named as a sheet would name them."""
-    matches = filter(None, map(_X_COLUMN.fullmatch, table.columns))
-    plates = [match[1] + (match[2] or "") for match in matches]
-    return [plate for plate in plates if not re.search("torque|moment|cop", plate.lower())]
+    return [plate for plate, axes in force_columns(table.columns).items() if "x" in axes]
 
 
 def knee_flexion_sign(knees: pd.DataFrame) -> int:
@@ -110,10 +109,8 @@ def _vertical_n(entry: Entry, forces: pd.DataFrame, folder: Path) -> pd.DataFram
     if not plates:
         raise Doubt("right_force and left_force", "no column is named like ground_force_vx")
     path = folder / (entry.force_file or entry.angle_file)
-    by_axis = [
-        time_series(forces, [force_column(plate, axis, forces) for plate in plates], path)
-        for axis in entry.force_axes
-    ]
+    columns = [columns_along(plate, entry.force_axes, forces.columns) for plate in plates]
+    by_axis = [time_series(forces, names, path) for names in zip(*columns, strict=True)]
     x, y, z = (table.to_numpy().sum(axis=1).mean() for table in by_axis)
     if y <= max(abs(x), abs(z)):
         raise Doubt("force_axes", f"the force does not point up along {entry.force_axes[1]}")
@@ -130,7 +127,9 @@ def _plates_of_feet(plates: pd.DataFrame, flexion: pd.DataFrame) -> list[tuple[s
     feet: list[list[str]] = [[], []]
     unclear = []
     for plate, own, alone in zip(plates.columns, load.T, bears.T, strict=True):
-        if alone.any() and abs(contrast_deg[alone].mean()) > MIN_KNEE_CONTRAST_DEG:
+        is_tail = alone[0] and not alone[plates.index > plates.index[0] + TAIL_S].any()
+        least_deg = SWING_CONTRAST_DEG if is_tail else MIN_KNEE_CONTRAST_DEG
+        if alone.any() and abs(contrast_deg[alone].mean()) > least_deg:
             feet[int(contrast_deg[alone].mean() < 0)].append(plate)
         elif own.max() > LOADED_SHARE * load.max():
             unclear.append(plate)

@@ -1,6 +1,5 @@
 """One trial's files, brought to the convention of `channels`."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from gaitprior.base.channels import ANGLES, LEG_ANGLES, PELVIS_ANGLES, SIDES
 from gaitprior.base.errors import InputError
 from gaitprior.base.settings import unknown
 from gaitprior.data.filtering import smooth_angles, smooth_force
+from gaitprior.data.force_columns import columns_along
 from gaitprior.data.settings import SignalSettings
 from gaitprior.data.trials import Trial
 from gaitprior.formats.c3d import read_force_plates
@@ -71,12 +71,6 @@ def make_recording(
 
 def read_forces(path: Path) -> Table:
     return (read_force_plates if path.suffix.lower() == ".c3d" else read_table)(path)
-
-
-def force_column(plate: str, axis: str, table: pd.DataFrame) -> str:
-    """A repeated name has its number after the axis: `force_v_2` has `force_vx_2`."""
-    repeat = re.sub(r"(_\d+)$", axis + r"\1", plate)
-    return repeat if repeat != plate and repeat in table else plate + axis
 
 
 def facing(angles: pd.DataFrame) -> np.ndarray:
@@ -147,7 +141,9 @@ def _feet(
     feet = []
     for side, plates in zip(SIDES, (trial.right_force, trial.left_force), strict=True):
         columns = [
-            force_column(plate, axis, table) for plate in plates for axis in trial.force_axes
+            name
+            for plate in plates
+            for name in columns_along(plate, trial.force_axes, table.columns)
         ]
         newtons = time_series(table, columns, path).to_numpy().reshape(len(table), -1, 3)
         force_bw = pd.DataFrame(

@@ -40,13 +40,21 @@ def steady_travel(coordinates: pd.DataFrame, joint_centres_m: np.ndarray) -> tup
     return round(speed_mps, 2), round(heading_deg)
 
 
+def ground_velocity_mps(time_s: np.ndarray, points_m: np.ndarray) -> np.ndarray:
+    """The velocity of a belt, or of the floor: that of the body's lowest point while it rests.
+
+    `points_m` is by time, point and axis.
+    """
+    heights_m = points_m[:, :, 1]
+    lowest = np.gradient(points_m, time_s, axis=0)[np.arange(len(time_s)), heights_m.argmin(1)]
+    resting = heights_m.min(axis=1) <= np.quantile(heights_m.min(axis=1), RESTING_SHARE)
+    # The foot rolls, so its joints sink as fast on a level belt as on a sloping one.
+    return np.asarray(np.median(lowest[resting], axis=0) * [1, 0, 1])
+
+
 def _velocity_mps(time_s: np.ndarray, pelvis_m: np.ndarray, centres_m: np.ndarray) -> np.ndarray:
-    """The pelvis's, less that of the belt, with which the lowest joint moves while it rests."""
+    """The pelvis's velocity, less that of a belt."""
     travel = np.polyfit(time_s, pelvis_m, 1)[0]
     if not centres_m.size or np.hypot(travel[0], travel[2]) > MIN_SPEED_MPS:
         return np.asarray(travel)
-    heights_m = centres_m[:, :, 1]
-    lowest = np.gradient(centres_m, time_s, axis=0)[np.arange(len(time_s)), heights_m.argmin(1)]
-    resting = heights_m.min(axis=1) <= np.quantile(heights_m.min(axis=1), RESTING_SHARE)
-    # The foot rolls, so its joints sink as fast on a level belt as on a sloping one.
-    return np.asarray(travel - np.median(lowest[resting], axis=0) * [1, 0, 1])
+    return np.asarray(travel - ground_velocity_mps(time_s, centres_m))

@@ -34,7 +34,7 @@ class Entry(Settings):
     angle_file: str
     knee_flexion_sign: int | None = None
     force_file: str | None = None
-    # Force columns, less their last letter (the axis). Several plates are summed.
+    # Force columns, less their axis. Several plates are summed.
     # The second of two sets of columns with one name is `ground_force_v_2`.
     right_force: tuple[str, ...] = ()
     left_force: tuple[str, ...] = ()

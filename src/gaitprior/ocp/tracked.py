@@ -12,8 +12,9 @@ class Weights(Settings):
     forces: NonNegativeFloat = 1e-3  # per (% of body weight)²
     inertial: PositiveFloat = 10.0
     prior: NonNegativeFloat = 0.3
-    effort: PositiveFloat = 1.0  # cubed activation, and the torques of joints without muscles
-    roughness: NonNegativeFloat = 0.1
+    # With much less of these two, it pays to shake a foot that the markers put under the floor.
+    effort: PositiveFloat = 20.0  # cubed activation, and the torques of joints without muscles
+    roughness: NonNegativeFloat = 1.0
 
 
 class Tracking(Settings):

@@ -13,6 +13,11 @@ SPARSE_SETS = ("leg", "distal")
 NO_MARKERS = "none"
 
 
+def trial_weights(*, prior: float, effort: float) -> Weights:
+    """The weights of the comparison with the paper, which smooths less than `reconstruct` does."""
+    return Weights(prior=prior, effort=effort, roughness=0.1)
+
+
 class Case(Settings):
     """What one solve of a trial may see."""
 
@@ -73,9 +78,9 @@ class MarkerStudy(Settings):
 
     @property
     def candidates(self) -> dict[str, Weights]:
-        with_prior = {f"prior={w:g}": Weights(prior=w, effort=1) for w in self.prior_weights}
+        with_prior = {f"prior={w:g}": trial_weights(prior=w, effort=1) for w in self.prior_weights}
         return with_prior | {
-            f"effort={w:g}": Weights(prior=0, effort=w) for w in self.effort_weights
+            f"effort={w:g}": trial_weights(prior=0, effort=w) for w in self.effort_weights
         }
 
     @property

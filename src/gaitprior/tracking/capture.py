@@ -1,4 +1,4 @@
-"""A lab's marker file, under the model's names and in its axes."""
+"""A lab's marker file, under the model's names."""
 
 import re
 from collections import Counter
@@ -6,19 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
-from scipy.spatial.transform import Rotation
 
 from gaitprior.base.errors import InputError
 from gaitprior.base.settings import unknown
 from gaitprior.body.model import Model
-from gaitprior.body.points import default_pose, markers_m
 from gaitprior.formats.read import read_table
 from gaitprior.formats.table import listing, xyz
 
 FEWEST_MARKERS = 4
-_QUARTER_TURNS = Rotation.create_group("O").as_matrix().round()
 
 
 class Capture(NamedTuple):
@@ -31,7 +27,7 @@ class Capture(NamedTuple):
 
 
 def read_capture(path: Path, model: Model, only: Sequence[str] = ()) -> Capture:
-    """`only` names those of the model's markers to keep, if not all."""
+    """The markers of a .trc or .c3d file. `only` names those of the model's to keep, if not all."""
     if path.suffix.lower() not in (".trc", ".c3d"):
         raise InputError(f"{path}: expected markers, in a .trc or .c3d file")
     table = read_table(path)
@@ -67,7 +63,7 @@ def read_capture(path: Path, model: Model, only: Sequence[str] = ()) -> Capture:
 
 
 def _match(labels: list[str], own: dict[str, str]) -> dict[str, str]:
-    """By label, the model's name, with or without a subject's prefix such as `Ann:` or `S01_`."""
+    """The model's name for each label, which may have a prefix such as `Ann:` or `S01_`."""
     bare = {label: label.rpartition(":")[2] for label in labels}
     starts = Counter(name[: m.end()] for name in bare.values() for m in re.finditer(r"[\W_]", name))
     prefixes = ["", *(start for start, count in starts.items() if count >= FEWEST_MARKERS)]
@@ -80,29 +76,5 @@ def _match(labels: list[str], own: dict[str, str]) -> dict[str, str]:
 
 
 def _plain(name: str) -> str:
-    """Laboratories write R.ASIS, R_ASIS and rasis."""
+    """A name without case or punctuation, as laboratories write R.ASIS, R_ASIS and rasis."""
     return re.sub(r"[\W_]", "", name).casefold()
-
-
-def upright(model: Model, measured_m: pd.DataFrame) -> np.ndarray:
-    """The exchange of axes after which the person's head is up, and they face most nearly +x."""
-    standing_m = markers_m(model, default_pose(model))[measured_m.columns].to_numpy()
-    cloud_m = measured_m.to_numpy().reshape(len(measured_m), -1, 3)
-    seen = ~np.isnan(cloud_m).any(axis=2, keepdims=True)
-
-    def centred(points_m: np.ndarray) -> np.ndarray:
-        sum_m = np.where(seen, points_m, 0).sum(axis=1, keepdims=True)
-        return np.where(seen, points_m - sum_m / seen.sum(axis=1, keepdims=True).clip(1), 0)
-
-    likeness = np.einsum("nmi,nmj->ij", centred(standing_m.reshape(1, -1, 3)), centred(cloud_m))
-    return max(_QUARTER_TURNS, key=lambda turn: (turn * likeness).sum())
-
-
-def turned(table: pd.DataFrame, turn: np.ndarray) -> pd.DataFrame:
-    """A table whose columns come in threes: x, y and z."""
-    values = table.to_numpy().reshape(len(table), -1, 3) @ turn.T
-    return pd.DataFrame(values.reshape(table.shape), table.index, table.columns)
-
-
-def axis_names(turn: np.ndarray) -> tuple[str, ...]:
-    return tuple("+-"[int(row.sum() < 0)] + "xyz"[abs(row).argmax()] for row in turn)

@@ -11,7 +11,8 @@ from gaitprior.body.contact import sphere_force_n
 from gaitprior.body.edited import ground_under
 from gaitprior.body.edits import Contact
 from gaitprior.body.model import Model
-from gaitprior.body.points import joints_m, points_m
+from gaitprior.body.points import points_m
+from gaitprior.data.travel import ground_velocity_mps
 from gaitprior.tracking.kinematics import inverse_kinematics
 from gaitprior.tracking.measurements import Measurements
 
@@ -50,7 +51,7 @@ def calibrated(model: Model, standing: Measurements, contact: Contact) -> Model:
 
 
 def sole_heights_m(model: Model, positions: pd.DataFrame, contact: Contact) -> np.ndarray:
-    """Of the lowest point of each contact sphere, by pose and sphere."""
+    """The height of the lowest point of each contact sphere, by pose and sphere."""
     spheres = list(shod(model.spheres, contact.toe_reach, contact.heel_drop_m))
     centres_m = points_m(model, positions, ((s.segment, s.centre_m) for s in spheres))
     return centres_m[..., 1] - [sphere.radius_m for sphere in spheres]
@@ -62,15 +63,15 @@ def floor_m(model: Model, positions: pd.DataFrame, contact: Contact) -> float:
     return float(np.quantile(lowest_m, _LOWEST_SHARE)) + _SINKING_M
 
 
-def ankles_m(model: Model, positions: pd.DataFrame) -> np.ndarray:
-    """By pose, side and axis. They are known even where no marker is on a foot."""
-    return joints_m(model, positions, [f"calcn_{side}" for side in SIDES])
-
-
 def belt_mps(model: Model, positions: pd.DataFrame) -> float:
-    """How fast the lower foot is carried backwards while it is lowest; 0 over ground."""
-    feet_m = ankles_m(model, positions)
-    forward_mps = np.gradient(feet_m[..., 0], positions.index, axis=0)
-    is_down = feet_m[..., 1] <= np.quantile(feet_m[..., 1], _LOWEST_SHARE)
-    backward_mps = -float(np.median(forward_mps[is_down]))
-    return backward_mps if backward_mps > SLOWEST_BELT_MPS else 0.0
+    """How fast the ground carries the soles backwards; 0 unless it is a treadmill's belt."""
+    soles_m = points_m(model, positions, ((s.segment, s.centre_m) for s in model.spheres))
+    sides = np.array([sphere.side for sphere in model.spheres])
+    time_s, ahead_m = positions.index.to_numpy(), positions[model.root_translation(0)]
+    # Each foot by itself, since markers may put a swinging foot lower than the planted one.
+    backward_mps = -min(
+        float(ground_velocity_mps(time_s, soles_m[:, sides == s])[0]) for s in SIDES
+    )
+    # A foot that slips at push-off is no belt: on a treadmill, the body stays about in place.
+    forward_mps = np.polyfit(time_s, ahead_m, 1)[0]
+    return backward_mps if backward_mps > max(SLOWEST_BELT_MPS, forward_mps) else 0.0

@@ -44,7 +44,7 @@ def inverse_kinematics(model: Model, targets: Measurements) -> pd.DataFrame:
 
 
 def _mean_offset_m(model: Model, positions: pd.DataFrame, targets: Measurements) -> np.ndarray:
-    """From the model's markers to the measured ones, at each node."""
+    """The mean offset from the model's markers to the measured ones, at each node."""
     measured_m = targets.markers_m
     offsets_m = measured_m - markers_m(model, positions)[measured_m.columns]
     means_m = offsets_m.T.groupby(np.arange(offsets_m.shape[1]) % 3).mean().T

@@ -29,11 +29,14 @@ class Measurements:
         return list(dict.fromkeys(name.partition("/")[0] for name in self.inertial.columns))
 
     def with_markers(self, names: Iterable[str]) -> Self:
-        """Without any other marker."""
+        """The measurements with these markers alone."""
         return replace(self, markers_m=self.markers_m[xyz(names)])
 
     def at(self, time_s: np.ndarray) -> Self:
-        """At evenly spaced nodes. Forces and sensors are averaged, as a node's acceleration is."""
+        """The measurements at evenly spaced nodes.
+
+        Forces and sensors are averaged, as a node's acceleration is.
+        """
         return type(self)(
             interpolated(self.markers_m, time_s),
             _averaged(self.forces_bw, time_s),
@@ -42,7 +45,7 @@ class Measurements:
 
 
 def interpolated(table: pd.DataFrame, time_s: np.ndarray) -> pd.DataFrame:
-    """Unknown beside a gap and beyond the record."""
+    """A table at other times. It is unknown beside a gap and beyond the record."""
     if table.empty:
         return pd.DataFrame(index=time_s)
     # Files round their times, which must not put a node a hair outside the record.
@@ -52,7 +55,7 @@ def interpolated(table: pd.DataFrame, time_s: np.ndarray) -> pd.DataFrame:
 
 
 def _averaged(table: pd.DataFrame, time_s: np.ndarray) -> pd.DataFrame:
-    """Over a triangle that reaches the neighbouring nodes: what a second difference sees."""
+    """A table's means over triangles that reach the next nodes, as a second difference sees it."""
     if table.empty:
         return pd.DataFrame(index=time_s)
     lags = np.linspace(-1, 1, 17)[1:-1]

@@ -11,27 +11,47 @@ from scipy.interpolate import make_interp_spline
 
 from gaitprior.base.channels import FORCES, SIDES
 from gaitprior.base.errors import InputError
-from gaitprior.body.model import Model
+from gaitprior.body.model import Model, Vector
 from gaitprior.body.points import points_m
-from gaitprior.data.filtering import stances
+from gaitprior.data.filtering import MIN_STANCE_PEAK_BW, NOISE_FLOOR_BW, stances
+from gaitprior.data.force_columns import centre_columns, force_columns
 from gaitprior.data.recording import read_forces
-from gaitprior.tracking.capture import turned
 
 _FARTHEST_M = 0.4  # from the middle of a foot to its centre of pressure
 _NEARER = 0.7  # the loaded foot's distance over the other's
-_PLANTED_MPS = 0.8
+_LEAST_TRAVEL_M = 0.01  # a centre of pressure that moves less is a placeholder
+_METRES_PER_UNIT = (1.0, 0.01, 0.001)
+_PLANTED_MPS = 0.5  # of a sole's slowest point
+_SWINGING_MPS = 0.6  # how much faster than the other a foot moves in the air
+_STRAY_SHARE = 0.2  # of a stance's impulse, during which its foot may seem to swing
 _LANDING_S = 0.15  # how much longer than it is planted a foot may bear load
+_SHARING_S = 0.04  # the same, for a load that matters beside the other foot's
 _MARGIN_S = 0.1
+# A reader's warnings that the place of the feet settles.
+_DOUBTS_OF_UNITS = re.compile("unit unknown|read as metres|by their values")
 
 
 class Plates(NamedTuple):
-    """By sample, plate and axis."""
+    """What the plates measured, by sample, plate and axis."""
 
     path: Path
     time_s: np.ndarray
     forces_n: np.ndarray
-    centres_m: np.ndarray  # of pressure; NaN if the file has none
+    centres: np.ndarray  # of pressure, in the file's unit; NaN where it has none
     warnings: tuple[str, ...]
+
+
+class _Body(NamedTuple):
+    """Where the body is, by the plates' sample; and, but for the pelvis, by side."""
+
+    pelvis_m: np.ndarray
+    soles_m: np.ndarray  # their middles
+    reaches_m: np.ndarray  # from there to the heel or the toes, as seen from above
+    is_planted: np.ndarray
+    is_swinging: np.ndarray
+
+    def during(self, samples: slice) -> "_Body":
+        return _Body(*(part[samples] for part in self))
 
 
 def read_plates(path: Path, turn: np.ndarray, span_s: tuple[float, float]) -> Plates:
@@ -39,70 +59,144 @@ def read_plates(path: Path, turn: np.ndarray, span_s: tuple[float, float]) -> Pl
     table = read_forces(path)
     whole = table.data.set_index("time")
     data = whole.loc[span_s[0] - _MARGIN_S : span_s[1] + _MARGIN_S]
-    forces = [name for name, unit in table.units.items() if unit == "N"]
-    centres = [n for n, u in table.units.items() if u == "m" and re.search("force|cop", n, re.I)]
-    if not forces or len(forces) % 3:
-        raise InputError(f"{path}: expected forces in threes, such as ground_force_vx, _vy and _vz")
+    if not (plates := force_columns(data.columns)):
+        raise InputError(f"{path}: no column is named like a force: ground_force_vx, Fx1 or f1_1")
+    for own in plates.values():
+        if lacking := [axis for axis in "xyz" if axis not in own]:
+            raise InputError(f"{path}: {min(own.values())} has no column for {lacking[0]} with it")
     if len(data) < 2:
         raise InputError(
             f"{path}: its forces last from {whole.index[0]:g} to {whole.index[-1]:g} s, "
             f"and the markers from {span_s[0]:g} to {span_s[1]:g} s"
         )
-    forces_n = turned(data[forces], turn).to_numpy().reshape(len(data), -1, 3)
-    centres_m = np.full_like(forces_n, np.nan)
-    if len(centres) == len(forces):
-        centres_m = turned(data[centres], turn).to_numpy().reshape(forces_n.shape)
+
+    def vectors(columns: dict[str, str]) -> np.ndarray:
+        """An axis without a column is 0, as the height of a centre of pressure often is."""
+        axes = [data[columns[axis]] if axis in columns else np.zeros(len(data)) for axis in "xyz"]
+        return np.asarray(np.column_stack(axes) @ turn.T)
+
+    forces_n = np.stack([vectors(own) for own in plates.values()], axis=1)
+    centres = np.stack([vectors(centre_columns(plate, data.columns)) for plate in plates], axis=1)
+    centres[(centres[..., [0, 2]] == 0).all(axis=2)] = np.nan
     total_n = np.nansum(forces_n, axis=(0, 1))
     if total_n[1] < abs(total_n).max():
         raise InputError(f"{path}: the force does not point up; give it in the markers' axes")
-    return Plates(path, data.index.to_numpy(), forces_n, centres_m, table.warnings)
+    warnings = tuple(warning for warning in table.warnings if not _DOUBTS_OF_UNITS.search(warning))
+    return Plates(path, data.index.to_numpy(), forces_n, centres, warnings)
 
 
 def foot_forces(
     plates: Plates, model: Model, positions: pd.DataFrame, belt_mps: float
 ) -> tuple[pd.DataFrame, list[str]]:
     """Each foot's force in body weights, unknown where the plates cannot tell; and warnings."""
-    time_s, warnings = plates.time_s, []
-    feet_m = _feet_m(model, positions, time_s)
-    forces_bw = np.zeros_like(feet_m)
-    forces_bw[np.isnan(plates.forces_n).any(axis=(1, 2))] = np.nan
-    for plate in range(plates.forces_n.shape[1]):
-        own_bw = plates.forces_n[:, plate] / model.weight_n
-        for stance in stances(np.nan_to_num(own_bw[:, 1])):
-            side = _bearer(feet_m[stance], plates.centres_m[stance, plate], own_bw[stance, 1])
-            forces_bw[stance, side] += np.nan if isinstance(side, slice) else own_bw[stance]
-            if isinstance(side, slice) and own_bw[stance, 1].max() > 0.3:
+    time_s, loads_bw, warnings = plates.time_s, plates.forces_n / model.weight_n, []
+    body = _body(model, positions, time_s, belt_mps)
+    centres_m = _centres_m(plates.centres, loads_bw, body.soles_m)
+    forces_bw = np.zeros((len(time_s), len(SIDES), 3))
+    forces_bw[np.isnan(loads_bw).any(axis=(1, 2))] = np.nan
+    may_bear_both = np.zeros(len(time_s), bool)
+    for plate in range(loads_bw.shape[1]):
+        for stance in stances(np.nan_to_num(loads_bw[:, plate, 1])):
+            load_bw, centre_m = loads_bw[stance, plate], centres_m[stance, plate]
+            side = _bearer(body.during(stance), load_bw, centre_m)
+            if side is not None:
+                forces_bw[stance, side] += load_bw
+                may_bear_both[stance] |= ~_is_under(body.during(stance), side, centre_m)
+                continue
+            forces_bw[stance] = np.nan
+            if load_bw[:, 1].max() > MIN_STANCE_PEAK_BW:
                 during = f"{time_s[stance][0]:.2f} to {time_s[stance][-1]:.2f} s"
                 warnings.append(f"from {during}, plate {plate + 1} is not under one foot alone")
 
-    over_ground_mps = np.gradient(feet_m, time_s, axis=0) + np.array([belt_mps, 0, 0])
-    is_planted = np.linalg.norm(over_ground_mps, axis=2) < _PLANTED_MPS
-    for side, name in enumerate(("right", "left")):
-        is_unloaded = forces_bw[:, side, 1] == 0
-        for (step,) in ndimage.find_objects(ndimage.label(is_planted[:, side])[0]):
-            if is_unloaded[step].all():
-                start_s, end_s = time_s[step][[0, -1]]
-                near = (start_s - _LANDING_S < time_s) & (time_s < end_s + _LANDING_S)
-                forces_bw[near & is_unloaded, side] = np.nan
-                warnings.append(f"at {start_s:.2f} s, the {name} foot is off the plates")
+    for side, step in _unloaded_steps(forces_bw, body):
+        start_s, end_s = time_s[step][[0, -1]]
+        outside_s = np.maximum(start_s - time_s, time_s - end_s)
+        where = "off the plates"
+        if (forces_bw[step, 1 - side, 1] > 0).all() and may_bear_both[step].any():
+            forces_bw[outside_s < _SHARING_S] = np.nan
+            where = "off the plates, or on the other foot's"
+        forces_bw[(outside_s < _LANDING_S) & (forces_bw[:, side, 1] == 0), side] = np.nan
+        warnings.append(f"at {start_s:.2f} s, the {('right', 'left')[side]} foot is {where}")
     table = pd.DataFrame(forces_bw.reshape(len(time_s), -1), time_s, list(FORCES))
     return table, [f"{plates.path}: {warning}: its force is estimated" for warning in warnings]
 
 
-def _feet_m(model: Model, positions: pd.DataFrame, time_s: np.ndarray) -> np.ndarray:
-    """The middle of each sole, by time, side and axis. It goes straight on beyond the poses."""
-    soles = [[(s.segment, s.centre_m) for s in model.spheres if s.side == side] for side in SIDES]
-    middles_m = np.stack([points_m(model, positions, sole).mean(axis=1) for sole in soles], axis=1)
-    return make_interp_spline(positions.index, middles_m, k=1)(time_s)
+def _body(model: Model, positions: pd.DataFrame, time_s: np.ndarray, belt_mps: float) -> _Body:
+    def path_m(points: list[tuple[str, Vector]]) -> np.ndarray:
+        """Points at the plates' times. They go straight on beyond the first and last pose."""
+        by_pose_m = points_m(model, positions, points)
+        return np.asarray(make_interp_spline(positions.index, by_pose_m, k=1)(time_s))
+
+    middles_m, reaches_m, slowest_mps = [], [], []
+    for side in SIDES:
+        spheres = [sphere for sphere in model.spheres if sphere.side == side]
+        sole_m = path_m([(sphere.segment, sphere.centre_m) for sphere in spheres])
+        over_ground_mps = np.gradient(sole_m, time_s, axis=0) + np.array([belt_mps, 0, 0])
+        middles_m.append(sole_m.mean(axis=1))
+        rims_m = _apart_m(sole_m, middles_m[-1][:, None]) + [sphere.radius_m for sphere in spheres]
+        reaches_m.append(rims_m.max(axis=1))
+        slowest_mps.append(np.linalg.norm(over_ground_mps, axis=2).min(axis=1))
+    speeds_mps = np.column_stack(slowest_mps)
+    return _Body(
+        pelvis_m=path_m([(model.segments[0].name, (0, 0, 0))])[:, 0],
+        soles_m=np.stack(middles_m, axis=1),
+        reaches_m=np.column_stack(reaches_m),
+        is_planted=speeds_mps < _PLANTED_MPS,
+        is_swinging=speeds_mps - speeds_mps[:, ::-1] > _SWINGING_MPS,
+    )
 
 
-def _bearer(feet_m: np.ndarray, centre_m: np.ndarray, vertical_bw: np.ndarray) -> int | slice:
-    """The side that a stance belongs to; both, if that is unclear."""
-    known = ~np.isnan(centre_m).any(axis=1)
-    if known.any():
-        distances_m = np.linalg.norm(feet_m - centre_m[:, None], axis=2)[known]
-    else:  # the lower foot, then
-        known, distances_m = ~known, feet_m[..., 1] - feet_m[..., 1].min()
-    mean_m = np.average(distances_m, axis=0, weights=vertical_bw[known])
-    is_clear = mean_m.min() < min(_FARTHEST_M, _NEARER * mean_m.max())
-    return int(mean_m.argmin()) if is_clear else slice(None)
+def _centres_m(centres: np.ndarray, loads_bw: np.ndarray, feet_m: np.ndarray) -> np.ndarray:
+    """The centres of pressure in the unit that puts them under the feet, as no file states it."""
+    is_known = (loads_bw[..., 1] > NOISE_FLOOR_BW) & ~np.isnan(centres).any(axis=2)
+
+    def distance_m(scale: float) -> float:
+        to_feet_m = _apart_m(scale * centres[:, :, None], feet_m[:, None]).min(axis=2)
+        return float((to_feet_m * loads_bw[..., 1])[is_known].sum())
+
+    centres_m = np.where(is_known[..., None], centres, np.nan)
+    centres_m *= min(_METRES_PER_UNIT, key=distance_m)
+    for plate, known in enumerate(is_known.T):
+        if known.any() and np.ptp(centres_m[known, plate], axis=0).max() < _LEAST_TRAVEL_M:
+            centres_m[:, plate] = np.nan
+    return centres_m
+
+
+def _bearer(body: _Body, load_bw: np.ndarray, centre_m: np.ndarray) -> int | None:
+    """The side that a stance belongs to, if its place and the feet's motion do not disagree."""
+    weights, known = load_bw[:, 1], ~np.isnan(centre_m).any(axis=1)
+    is_measured, is_firm = known.any(), weights > MIN_STANCE_PEAK_BW
+    if not (is_measured or is_firm.any()):
+        return None
+    if not is_measured:  # the force points at about the pelvis, which tells where it comes from
+        height_m = body.pelvis_m[:, 1] - body.soles_m[..., 1].min(axis=1)
+        known, centre_m = ~known, body.pelvis_m - load_bw * (height_m / weights)[:, None]
+    distances_m = np.average(_apart_m(body.soles_m, centre_m[:, None])[known], 0, weights[known])
+    is_down = np.average(body.is_swinging & is_firm[:, None], 0, weights) < _STRAY_SHARE
+    if is_measured and distances_m.min() > _FARTHEST_M:
+        return None
+    is_near = _NEARER * distances_m <= distances_m.min()
+    (sides,) = np.nonzero(is_down & is_near)
+    return int(sides[0]) if len(sides) == 1 else None
+
+
+def _is_under(body: _Body, side: int, centre_m: np.ndarray) -> np.ndarray:
+    """Whether, at each sample, a centre of pressure is known and under this foot alone."""
+    own_m, other_m = body.soles_m[:, side], body.soles_m[:, 1 - side]
+    drawn_m = _apart_m(own_m, other_m) - _apart_m(centre_m, other_m)
+    return np.asarray(drawn_m < body.reaches_m[:, side])
+
+
+def _unloaded_steps(forces_bw: np.ndarray, body: _Body) -> list[tuple[int, slice]]:
+    """The side and the samples of each time that a foot is planted, and no plate bears it."""
+    return [
+        (side, step)
+        for side, is_planted in enumerate(body.is_planted.T)
+        for (step,) in ndimage.find_objects(ndimage.label(is_planted)[0])
+        if (forces_bw[step, side, 1] == 0).any() and not (forces_bw[step, side, 1] > 0).any()
+    ]
+
+
+def _apart_m(first_m: np.ndarray, second_m: np.ndarray) -> np.ndarray:
+    """The distance between points, as seen from above."""
+    return np.asarray(np.linalg.norm((first_m - second_m)[..., [0, 2]], axis=-1))

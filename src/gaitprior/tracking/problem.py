@@ -45,7 +45,7 @@ def tracking_problem(
     prior: Prior | None = None,
     heeds_prior: bool = True,
 ) -> Problem:
-    """`targets` have a row for each node, and `pose` is one to stay near.
+    """The problem of following `targets`, which have a row for each node, and staying near `pose`.
 
     As in prediction, the forward position is that on a treadmill, which runs at `speed_mps`.
     """

@@ -1,5 +1,7 @@
 """Markers that the model has in the wrong place, as when it was scaled but they were not placed."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -13,12 +15,20 @@ MISPLACED_MM = 40.0  # on average; soft tissue moves a marker by half of this
 _OUTLIER_MEDIANS = 2.0
 
 
-def registered(model: Model, targets: Measurements) -> tuple[Model, list[str]]:
-    """If any marker is misplaced, the model with each where it was seen; and the misplaced ones."""
+class Registered(NamedTuple):
+    """A model whose markers fit a recording."""
+
+    model: Model
+    positions: pd.DataFrame  # the inverse kinematics of the targets, with that model
+    misplaced: list[str]
+
+
+def registered(model: Model, targets: Measurements) -> Registered:
+    """Fit the model to the targets. If any marker is misplaced, put each where it was seen."""
     positions = inverse_kinematics(model, targets)
     errors_mm = marker_errors_mm(model, positions, targets.markers_m).mean()
     if errors_mm.max() <= MISPLACED_MM:
-        return model, []
+        return Registered(model, positions, [])
     # Without the outliers, which would bend the pose that all are then placed by.
     trusted = errors_mm <= max(MISPLACED_MM, _OUTLIER_MEDIANS * errors_mm.median())
     positions = inverse_kinematics(model, targets.with_markers(errors_mm.index[trusted]))
@@ -28,7 +38,8 @@ def registered(model: Model, targets: Measurements) -> tuple[Model, list[str]]:
         for marker in model.markers
     ]
     misplaced = list(errors_mm.index[errors_mm > MISPLACED_MM])
-    return model.model_copy(update={"markers": tuple(markers)}), misplaced
+    placed = model.model_copy(update={"markers": tuple(markers)})
+    return Registered(placed, inverse_kinematics(placed, targets), misplaced)
 
 
 def _placed(model: Model, marker: Marker, positions: pd.DataFrame, targets: Measurements) -> Marker:

@@ -35,16 +35,17 @@ def track(
     prior: Prior,
     *,
     muscles: bool = True,
+    positions: pd.DataFrame | None = None,
 ) -> Solution:
     """The motion nearest to the measurements that the body can make. A failure is a result.
 
     The scenario gives the body, the contact and the tolerances. Without `muscles`, the solve stops
-    at the torque-driven skeleton.
+    at the torque-driven skeleton. `positions` are the inverse kinematics at the nodes, if known.
     """
     cpu_started = time.process_time()
     scenario = scenario.replace(solver={"full_cycle": True})  # each side is its own
     in_laboratory = measured.at(node_times_s(span_s, tracking.rate_hz))
-    table, targets, belt_mps = start_of(model, in_laboratory, tracking, scenario.contact)
+    table, targets, belt_mps = start_of(model, in_laboratory, tracking, scenario.contact, positions)
     weights = _weights(tracking.weights)
     scaled = {name: _OBJECTIVE_SCALE * weight for name, weight in weights.items()}
     final = limits_of(scenario.solver)._replace(

@@ -24,15 +24,22 @@ _AT_REST = {"activation": 0.1, "stretch": 0.3}
 
 
 class Start(NamedTuple):
-    """On the solver's treadmill, which keeps pace with the body."""
+    """The first iterate and its targets, on a treadmill that keeps pace with the body."""
 
     table: pd.DataFrame  # as an `OpenMesh.table`
     targets: Measurements
     belt_mps: float  # of the laboratory's own treadmill
 
 
-def start_of(model: Model, targets: Measurements, tracking: Tracking, contact: Contact) -> Start:
-    positions = inverse_kinematics(model, targets)
+def start_of(
+    model: Model,
+    targets: Measurements,
+    tracking: Tracking,
+    contact: Contact,
+    positions: pd.DataFrame | None = None,
+) -> Start:
+    """The first iterate. `positions` are the targets' inverse kinematics, if already known."""
+    positions = inverse_kinematics(model, targets) if positions is None else positions.copy()
     elapsed_s = positions.index.to_numpy() - positions.index[0]
     x, y, z = model.root_translations
     belt_mps = ground.belt_mps(model, positions) if tracking.belt_mps is None else tracking.belt_mps

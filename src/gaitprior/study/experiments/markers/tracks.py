@@ -22,7 +22,7 @@ from gaitprior.study.experiments.markers.virtual import (
     noisy_sensors,
     read_positions,
 )
-from gaitprior.study.marker_cases import NO_MARKERS, Case
+from gaitprior.study.marker_cases import NO_MARKERS, Case, trial_weights
 from gaitprior.tracking.ground import calibrated
 from gaitprior.tracking.measurements import Measurements, interpolated
 from gaitprior.tracking.solver import track
@@ -84,7 +84,7 @@ def with_choice(table: pd.DataFrame) -> pd.DataFrame:
 def chosen_weights(table: pd.DataFrame, method: str, *, prior: bool) -> Weights:
     is_own = (table["method"] == method) & ((table["prior_weight"] > 0) == prior)
     best = table[is_own & table["chosen"]].iloc[0]
-    return Weights(prior=best["prior_weight"], effort=best["effort_weight"])
+    return trial_weights(prior=best["prior_weight"], effort=best["effort_weight"])
 
 
 def visible(measured: Measurements, markers: str) -> Measurements:
