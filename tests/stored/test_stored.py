@@ -41,6 +41,11 @@ def dotted(content):
     return pd.json_normalize(content).iloc[0].to_dict()
 
 
+def in_use(weights):
+    """A cost term that is added later has no weight in an old file."""
+    return {name: weight for name, weight in weights.items() if weight}
+
+
 def assert_same_settings(loaded, stored):
     """A key that is added later must not change what an old file means."""
     now, then = dotted(loaded.model_dump(mode="json")), dotted(stored)
@@ -171,7 +176,8 @@ def other_defaults(monkeypatch, tmp_path):
 
 def test_a_solution_keeps_its_settings_when_the_defaults_change(other_defaults):
     scenario = Solution.load(HERE / "solution-1.safetensors").scenario
-    assert scenario.cost_weights == raw("solution-1.safetensors")[1]["record"]["weights"]
+    solved_with = raw("solution-1.safetensors")[1]["record"]["weights"]
+    assert in_use(scenario.cost_weights) == in_use(solved_with)
     assert (scenario.nodes, Scenario().nodes) == (25, 31)
 
 
@@ -187,7 +193,7 @@ def test_archive_1_whatever_is_shipped(other_defaults, tmp_path):
         ]:
             solve, variables = archive.solves[name], archive.variables[name]
             assert (solve.parent, solve.scenario.nodes, len(variables)) == (parent, nodes, nodes)
-            assert solve.scenario.cost_weights == solve.record.weights
+            assert in_use(solve.scenario.cost_weights) == in_use(solve.record.weights)
             assert 2 * variables["half_cycle_s"].iloc[0] == pytest.approx(stride_s)
             knees = variables[["position/knee_angle_r", "position/knee_angle_l"]]
             assert knees.to_numpy().mean() == pytest.approx(knee_rad)
