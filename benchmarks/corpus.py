@@ -2,7 +2,7 @@
 
     python benchmarks/corpus.py [--frames N ...] [--max-read N] [--scratch DIR]
 
-The files are generated from the shipped gaits, and deleted afterwards. See docs/recordings.md.
+The files are generated from the shipped gaits, and deleted afterwards. See docs/validation.md.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The speed benchmark. It writes results/published/speed*.csv; docs/speed.md has the method."""
+"""The speed benchmark. It writes results/published/speed*.csv. See docs/validation.md."""
 
 import argparse
 import math

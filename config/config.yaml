@@ -6,7 +6,7 @@ publish: true
 methods:
   # Our best, and what the package ships.
   improved: {}
-  # The paper's channels, muscles, energy model, feet, contact and weights. docs/differences.md
+  # The paper's channels, muscles, energy model, feet, contact and weights. docs/method.md
   # lists where it still differs.
   faithful:
     prior:
@@ -76,7 +76,7 @@ sweep:
   skip:
     improved_no_prior: [5.5, free]
 
-# The paper's hypothesis tests. See docs/experiments.md.
+# The paper's hypothesis tests. See docs/results.md.
 experiments:
   objectives: &objectives
     question: objectives
@@ -164,23 +164,23 @@ experiments:
     finer_nodes: null
 
   # Each of these has a module of its name in src/gaitprior/study/experiments.
-  # The cost of walking by grade, against a measured one. See docs/slopes.md.
+  # The cost of walking by grade, against a measured one. See docs/validation.md.
   slopes:
     extra: true
     scenario: {speed: 1.3}
     vary:
       weights.prior: [3, 0.3]
       slope_percent: [-18, -10, -5, 0, 5, 10, 20]
-  # The adults' prior, a fine-tuned one and a new one, on children. See docs/recordings.md.
+  # The adults' prior, a fine-tuned one and a new one, on children. See docs/validation.md.
   children:
     extra: true
     options: {sheet: config/children.csv}
-  # Other OpenSim models, made to walk. See docs/body.md.
+  # Other OpenSim models, made to walk. See docs/validation.md.
   models:
     extra: true
     scenario: {speed: 1.3}
 
-# The paper's trials and marker sets, with and without the prior. See docs/markers.md.
+# The paper's trials and marker sets, with and without the prior. See docs/results.md.
 reconstruction:
   methods: [faithful, improved]
   variants: {faithful_pelvis: faithful, improved_no_pelvis: improved}
@@ -194,6 +194,6 @@ assets:
   method: improved
   speeds_mps: [0.6, 0.9, 1.2, 1.5, 1.8, 2.5, 3.0, 3.5, 4.0, 4.5]
 
-# `snakemake extras`: withheld speeds, less data and a cohort of bodies. See docs/extras.md.
+# `snakemake extras`: withheld speeds, less data and a cohort of bodies. See docs/results.md.
 extras:
   method: improved

@@ -2,7 +2,7 @@
 
 name: paper
 
-# To train on the paper's 58 hours too, download AddBiomechanics. See docs/recordings.md.
+# To train on the paper's 58 hours too, download AddBiomechanics. See docs/training.md.
 # corpus: {b3d_folder: addbiomechanics}
 
 # As in config.yaml, but for the nodes.

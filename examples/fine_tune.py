@@ -1,7 +1,7 @@
 """Fine-tune the prior on eight children's walks, and predict a walk with it.
 
 From the project's folder: python examples/fine_tune.py
-It downloads 9 MB, and writes to results/example/. See docs/recordings.md.
+It downloads 9 MB, and writes to results/example/. See docs/training.md.
 """
 
 import logging

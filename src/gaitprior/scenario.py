@@ -80,16 +80,34 @@ class Solved(Protocol):
 
 
 class Scenario(WithDicts):
-    """A question: the task, the body and the objective. docs/scenarios.md explains each key."""
+    """The task, the body and the objective of one prediction.
+
+    Attributes:
+        speed: The mean forward speed in m/s, or "free" to let the objective choose a walk's.
+        slope_percent: The rise over the run. Uphill is positive.
+        gait: Whether the shipped or generic start is a walk or a run. "auto" goes by the speed.
+        objective: What is minimised beside the prior: "energy" or "effort".
+        energy_model: The model of the muscles' metabolic rate.
+        weights: Weights of built-in cost terms, in place of the objective's own.
+        costs: Your own cost terms, as `{function: weight}` or `{name: {"file": ..., "weight":
+            ...}}`.
+        model: A `Model` or its file. By default, the shipped body.
+        prior: A prior's file. By default, the shipped one.
+        body: Strength and tendons, and edits: muscles, loads, springs and exoskeletons.
+        contact: The ground's stiffness and damping, and the shoes.
+        start: "shipped", "generic", or a `Solution`, its file or its folder.
+        seed: Any but 0 perturbs the generic guess.
+        solver: The mesh, the tolerances and the limit on iterations.
+    """
 
     speed: float | Literal["free"] = 1.3
-    slope_percent: float = Field(0.0, ge=-40, le=40)  # rise over run; uphill is positive
-    gait: Literal["auto", "walk", "run"] = "auto"  # of the start; it does not bind the solution
+    slope_percent: float = Field(0.0, ge=-40, le=40)
+    gait: Literal["auto", "walk", "run"] = "auto"
     objective: Literal["energy", "effort"] = "energy"
     energy_model: EnergyModel = "bhargava"
     weights: Weights = Weights()
     costs: Annotated[dict[str, OwnCost], MAY_BE_EMPTY] = Field({})
-    model: InstanceOf[Model] | Path | None = None  # None is the shipped one
+    model: InstanceOf[Model] | Path | None = None
     prior: Path | None = None
     body: Body = Body()
     contact: Contact = Contact()
@@ -214,14 +232,23 @@ class Scenario(WithDicts):
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        """Read a YAML scenario. The paths in it are relative to its folder."""
+        """Read and check a scenario.
+
+        Args:
+            path: A YAML file. The paths in it are relative to its folder.
+        """
         path = Path(path)
         scenario = validate(cls, read_yaml(path), source=path)
         costs = {name: _within(path.parent, cost) for name, cost in scenario.costs.items()}
         return _within(path.parent, scenario).model_copy(update={"costs": costs})
 
     def replace(self, **changes: Any) -> Self:
-        """A validated copy. A dict changes only the keys that it names, at any depth."""
+        """Make a changed copy, and check it.
+
+        Args:
+            **changes: Any of a scenario's keys. A dict changes only the keys that it names, at any
+                depth.
+        """
         settings = self.model_dump() | {"model": self.model, "start": self.start}
         return validate(type(self), merge(settings, changes), source="")
 

@@ -1,4 +1,4 @@
-"""Each term of two energy models against OpenSim's probes, and each difference in docs/body.md."""
+"""Two energy models against OpenSim's probes, term by term, as listed in docs/method.md."""
 
 import json
 from itertools import product

@@ -1,3 +1,3 @@
-"""Every reconstruction from measurements. See docs/markers.md."""
+"""Every reconstruction from measurements. See docs/results.md."""
 
 add_rule("track", [f"{OUT}/reconstructions/{{name}}.safetensors"])

@@ -18,7 +18,15 @@ _IN_A_CYCLE = "^(position|force|ground_force)/|^[^/]*$"  # sampling all columns 
 
 
 def gait_cycle(solution: Solution) -> pd.DataFrame:
-    """The model's coordinates in degrees and metres, and the ground forces in body weights."""
+    """Sample a gait at 0 to 99 % of its cycle, from right foot strike.
+
+    Args:
+        solution: A prediction, or a reconstruction, whose first stride is taken.
+
+    Returns:
+        The model's coordinates in degrees and metres, and the ground forces `grf_x_r` … `grf_z_l`
+        in body weights.
+    """
     samples = sampled(replace(solution, nodes=solution.nodes.filter(regex=_IN_A_CYCLE)))
     forces_bw = of_kind(samples, "ground_force").add_prefix("grf_") / solution.model.weight_n
     return coordinates(solution, samples).join(forces_bw).reset_index(drop=True)

@@ -21,7 +21,13 @@ def gait_of(solution: Solution) -> Gait:
 
 
 def summarise(solution: Solution) -> dict[str, Any]:
-    """Plain JSON data; docs/outputs.md explains each key."""
+    """Describe a solution as plain JSON data: its measures, cost terms, convergence and settings.
+
+    Args:
+        solution: A prediction, or a reconstruction, whose tracking errors are added.
+
+    A measure that cannot be had is None, such as the cadence of less than a stride.
+    """
     record, scenario = solution.record, solution.scenario
     sides = {name: measure(solution, shown_in("sides"), side) for side, name in SIDE_NAMES.items()}
     weights = record.weights

@@ -128,7 +128,7 @@ def known_rms(values: pd.DataFrame) -> float | None:
 
 
 def accuracy(model: Model, positions: pd.DataFrame, reference: pd.DataFrame) -> dict[str, float]:
-    """Coordinates against a reference's at the same times. docs/markers.md defines the measures."""
+    """Coordinates against a reference's at the same times. docs/measures.md defines the errors."""
     segments = [segment.name for segment in model.segments[1:]]
     own_m, true_m = (joints_m(model, table, segments) for table in (positions, reference))
     errors_deg = pd.DataFrame(np.degrees(positions - reference[positions.columns].to_numpy()))

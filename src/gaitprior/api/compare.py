@@ -38,7 +38,7 @@ def compare(
     out: str | Path | None = None,
     scenario: Scenarios = (),
 ) -> pd.DataFrame:
-    """A table of what changes from one gait to another. See docs/compare.md.
+    """Tabulate what changes from one gait to another.
 
     Args:
         a: A prediction or a reconstruction, its file or its folder.
@@ -47,6 +47,10 @@ def compare(
         out: A folder for the table, the plots and those solutions.
         scenario: For `robust`, one or several scenarios or their files. They supply what a stored
             gait lacks: the code of its own cost terms, and its prior if that has moved.
+
+    Returns:
+        A row for each `measure` and `side`, with `a`, `b` and their difference `effect`. `robust`
+        adds the effect in each variant, its range from `lowest` to `highest`, and a `flag`.
     """
     table, _ = compared(a, b, robust=robust, out=out, scenario=scenario)
     return table

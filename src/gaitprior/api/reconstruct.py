@@ -35,21 +35,23 @@ def reconstruct(
     scenario: Scenario | str | Path | None = None,
     **settings: Any,
 ) -> Solution:
-    """Find the muscle-driven motion that follows a .trc or .c3d file. See docs/reconstruct.md.
+    """Find the muscle-driven motion that follows a recording of markers.
 
     Args:
-        markers: The file of markers.
-        model: The person's scaled model, with its markers: a `Model`, its file, or an .osim file.
-        forces: A .mot, .sto or .c3d file. By default a .c3d's own plates, which False ignores.
-        standing: A file of markers in quiet standing, to calibrate the soles.
-        start_s: Where to start, on the file's clock. By default, when the person comes into view.
-        end_s: Where to end. By default 2 s later.
-        only: The markers to track, if not all.
-        scenario: A `Scenario` or its YAML file, for the body, contact, prior and solver.
-        **settings: Any of `weights`, `rate_hz` and `belt_mps`.
+        markers: A .trc or .c3d file.
+        model: The person's scaled model, with its markers: a `Model`, its file or an .osim file.
+        forces: A .mot, .sto or .c3d file of force plates, on the markers' clock and in their axes.
+            By default, a .c3d file's own plates. False tracks no forces.
+        standing: Markers of quiet standing on a floor at height 0, which calibrate the soles.
+        start_s: Where to start, on the file's clock. By default, once the person is in view.
+        end_s: Where to end. By default, at most 2 s later.
+        only: The names of the markers to track. By default, all that the model has.
+        scenario: A `Scenario` or its file, for the body, contact, prior, energy model and solver.
+        **settings: `weights`, a dict by cost term; `rate_hz`, of the nodes; and `belt_mps`, a
+            treadmill's speed, or 0 for the ground.
 
-    A solve that fails, shakes or misses its measurements is returned too: look at `converged`.
-    Bad input raises `InputError`.
+    A solve that fails, shakes or misses its measurements is returned too: look at `converged`. Bad
+    input raises `InputError`.
 
     >>> reconstruct("run.trc", model="ann.osim", forces="run_grf.mot")  # doctest: +SKIP
     """

@@ -26,10 +26,12 @@ def scale_model(
     height_m: float | None = None,
     mass_kg: float | None = None,
 ) -> Model:
-    """A model, a model's file or the shipped body, at another size. What is left out stays.
+    """Scale a body to a height and mass: its inertias, muscles, contact spheres and markers.
 
-    Inertias, muscles, contact spheres and markers change together. The height is that of a person
-    with the model's legs.
+    Args:
+        model: A `Model` or its file. By default, the shipped body.
+        height_m: The height of a person with the new model's legs. None keeps every length.
+        mass_kg: The whole body's mass. None keeps it.
 
     >>> scale_model(height_m=1.55, mass_kg=52).save("small.json")  # doctest: +SKIP
     """

@@ -1,4 +1,4 @@
-"""From a laboratory's recordings to a prior of its own. See docs/recordings.md."""
+"""From a laboratory's recordings to a prior of its own. See docs/training.md."""
 
 import logging
 import tempfile
@@ -43,11 +43,15 @@ def train(
     files: str | Path | None = None,
     **settings: Any,
 ) -> Path:
-    """Train a prior on a sheet of trials or a folder of .b3d files, and return its file in `out`.
+    """Fine-tune or train a prior on a laboratory's recordings, and return the prior's file.
 
-    `start` is the prior to fine-tune: "shipped", a file, or "new" for none. The people in
-    `hold_out` are only scored. A sheet's paths are relative to `files`, or else to its folder.
-    Other keywords are the settings of docs/prior.md, and `corpus` a dict of those of docs/data.md.
+    Args:
+        recordings: A sheet of trials, or a folder of .b3d files.
+        out: The folder for the prior, its losses, its scores and the report on each trial.
+        start: The prior to fine-tune: "shipped", a file, or "new" for none.
+        hold_out: People who are only scored.
+        files: The folder in which a sheet's paths start. By default, the sheet's own.
+        **settings: Fields of `PriorSettings`; and `corpus`, a dict of those of `CorpusSettings`.
 
     >>> simulate(prior=train("trials.csv", "ours", hold_out=["ann"]))  # doctest: +SKIP
     """

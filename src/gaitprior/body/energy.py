@@ -1,4 +1,4 @@
-"""A muscle's metabolic rate in watts, by four models. See docs/body.md.
+"""A muscle's metabolic rate in watts, by four models. See docs/method.md.
 
 Each takes a `smoothing` of 0 to report and 1 to solve. All count positive fibre work.
 """

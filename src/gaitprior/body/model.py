@@ -206,7 +206,12 @@ class Model(Settings):
         raise ValueError(f"no coordinate moves {self.segments[0].name} along {'xyz'[axis]}")
 
     def save(self, path: str | Path) -> None:
-        """Write the model's file. It replaces only a model that nobody has edited."""
+        """Write the model as JSON.
+
+        Args:
+            path: The file. An existing one is replaced only if it is a model that nobody has
+                edited.
+        """
         path, header = Path(path), {"format": "gaitprior-model", "version": FORMAT_VERSION}
         text = _one_part_a_line(header | self.model_dump() | {"seal": blank_seal("model")})
         unsealed = _one_part_a_line(header | self.model_dump()).encode()

@@ -24,7 +24,16 @@ class Outcome(NamedTuple):
 def build_corpus(
     trials_csv: Path, raw_folder: Path, settings: CorpusSettings
 ) -> tuple[Corpus, pd.DataFrame]:
-    """The corpus, and a table of what was kept of each trial, what was not, and why."""
+    """Filter and screen the trials of a sheet into a corpus in memory.
+
+    Args:
+        trials_csv: The sheet of trials. A trial of a validation set is refused.
+        raw_folder: The folder in which the sheet's paths start.
+        settings: How trials are filtered, and which are left out.
+
+    Returns:
+        The corpus, and a table of what was kept of each trial, what was not, and why.
+    """
     trials = read_trials(trials_csv)
     refuse_validation_sets(trials, trials_csv)
     require_people(settings.reference_people, trials, setting="reference_people", source=trials_csv)

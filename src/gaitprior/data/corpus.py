@@ -48,7 +48,12 @@ class Corpus:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        """Read what `save` wrote, or open what `store` wrote."""
+        """Open a stored corpus.
+
+        Args:
+            path: A file that `save` wrote, which is read whole; or the index that `store` wrote,
+                whose frames stay on disk.
+        """
         if is_of_kind(path, _INDEX):
             return cls(*_read_index(path), frames_path(path))
         arrays, meta = load_arrays(path, kind=_WHOLE, version=_VERSION)

@@ -33,7 +33,15 @@ pooch.get_logger().setLevel(logging.WARNING)  # or it prints a line for every fi
 
 
 def fetch_all(files: Iterable[SourceFile], folder: Path) -> list[Path]:
-    """Fetch each of `files` into `folder`, with a progress bar on standard error."""
+    """Download public files and check them, with a progress bar on standard error.
+
+    Args:
+        files: Those to fetch, as `load_sources(...).files_of(...)` lists them.
+        folder: Where they go. One that is already there and intact is kept.
+
+    Returns:
+        Their paths, in the same order.
+    """
     return [fetch(file, folder) for file in progress(list(files), "Fetching data")]
 
 

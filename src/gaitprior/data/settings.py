@@ -38,14 +38,22 @@ class SignalSettings(Settings):
 
 
 class CorpusSettings(SignalSettings):
-    """Which recordings the prior learns from."""
+    """Which recordings the prior learns from, and how they are filtered.
 
-    # In the workflow: a folder of .b3d files, to learn from in place of the sheet's trials.
+    Attributes:
+        angle_cutoff_hz: Where the low-pass filter of the angles halves their amplitude.
+        force_cutoff_hz: The same for the ground forces.
+        max_posterior_tilt_deg: A pelvis that leans further back, on average, is corrected.
+        b3d_folder: In the workflow, .b3d files to learn from in place of the sheet's trials.
+        max_speed_mps: Faster trials are left out.
+        mirror: Whether each trial's mirror image joins it.
+        reference_people: They never enter the corpus, and make the walking reference.
+    """
+
     b3d_folder: Path | None = None
     # Above this there is one sprinter, whose joint rates would stretch every channel's scale.
     max_speed_mps: float = Field(6.0, gt=0)
     mirror: bool = True
-    # They never enter the corpus, and make the walking reference.
     reference_people: tuple[str, ...] = (
         "opencap2023/subject4",
         "schreiber2019/2014007",
@@ -57,11 +65,18 @@ class CorpusSettings(SignalSettings):
 
 
 class ReferenceSettings(SignalSettings):
-    """How the measured bands are pooled."""
+    """How the measured bands are filtered and pooled.
 
-    # Speeds that divide the held-out walkers' trials into bands.
+    Attributes:
+        angle_cutoff_hz: Where the low-pass filter of the angles halves their amplitude.
+        force_cutoff_hz: The same for the ground forces.
+        max_posterior_tilt_deg: A pelvis that leans further back, on average, is corrected.
+        walk_band_edges_mps: The speeds that divide the held-out walkers' trials into bands.
+        sealed_people: Runners whose files are not read, which keeps them for a final test.
+    """
+
     walk_band_edges_mps: tuple[float, ...] = (1.05, 1.45)
-    # Every third runner by number. Their files are not read, which keeps them for a final test.
+    # Every third runner by number.
     sealed_people: tuple[str, ...] = RUNNERS[2::3]
 
     @field_validator("walk_band_edges_mps")

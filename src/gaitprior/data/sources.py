@@ -62,7 +62,11 @@ class Sources(Settings):
 
 
 def load_sources(config_folder: Path) -> Sources:
-    """Read sources.yaml and files.csv, and check that they list the same data sets."""
+    """Read the list of public data sets and their files.
+
+    Args:
+        config_folder: The folder of sources.yaml and files.csv, which must name the same sets.
+    """
     path = config_folder / "sources.yaml"
     blocks = {str(name): block for name, block in read_yaml(path).items()}
     files = _read_files(config_folder / "files.csv", list(blocks))

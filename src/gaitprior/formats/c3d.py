@@ -22,7 +22,14 @@ def read_c3d(path: Path) -> Table:
 
 
 def read_force_plates(path: Path) -> Table:
-    """`plate1_force_x` ... `plate1_cop_z`, and so on for each plate, at the full analog rate."""
+    """Read the force plates of a .c3d file at their own rate, in SI units.
+
+    Args:
+        path: The file. One without readable plates raises `InputError`.
+
+    Returns:
+        The columns `time` and `plate1_force_x` … `plate1_cop_z`, and so on for each plate.
+    """
     return _read(path, with_markers=False)
 
 

@@ -54,9 +54,14 @@ def read_mot(path: Path) -> Table:
 
 
 def write_mot(path: Path, data: pd.DataFrame, *, name: str, in_degrees: bool) -> None:
-    """Write `data`, whose first column is `time`, as it is: `in_degrees` only sets the flag.
+    """Write a table as a .mot file that OpenSim opens.
 
-    It replaces only a file that it wrote itself, which it tells by a seal in the header.
+    Args:
+        path: The file. An existing one is replaced only if this function wrote it, which it tells
+            by a seal in the header.
+        data: The values, with `time` as the first column. Nothing is converted.
+        name: The title in the header.
+        in_degrees: What the header's flag `inDegrees` says.
     """
     text = mot_text(data, name=name, in_degrees=in_degrees)
     text = text.replace("\nendheader\n", f"\nseal={blank_seal('table')}\nendheader\n", 1)

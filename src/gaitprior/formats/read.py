@@ -16,7 +16,14 @@ READERS[".b3d"] = read_b3d
 
 
 def read_table(path: str | Path) -> Table:
-    """Read a .mot, .sto, .trc, .c3d or .b3d file into SI units."""
+    """Read a recording into SI units, with the file's own axes, signs and clock.
+
+    Args:
+        path: A .mot, .sto, .trc, .c3d or .b3d file.
+
+    Returns:
+        Its `data` by time, each column's `units`, and `warnings` of what had to be assumed.
+    """
     path = Path(path)
     require_file(path)
     reader = READERS.get(path.suffix.lower())
@@ -38,7 +45,15 @@ def read_angles(path: Path) -> Table:
 
 
 def inspect(path: str | Path) -> dict[str, Any]:
-    """Summarise a file as plain JSON data. A column with no values has None for min and max."""
+    """Say what is read from a recording, as plain JSON data.
+
+    Args:
+        path: A .mot, .sto, .trc, .c3d or .b3d file.
+
+    Returns:
+        The number of `rows`, the `warnings`, and `columns`, which has each one's `unit`, `min`,
+        `max` and number of `missing` values. A column with no values has None for min and max.
+    """
     table = read_table(path)
     columns = {
         name: {

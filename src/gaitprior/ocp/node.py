@@ -46,7 +46,11 @@ class Node:
         return self._signals[names, tap]
 
     def constant(self, values: ArrayLike) -> ca.SX:
-        """A number, or one for each member, that can change without compiling again."""
+        """A number that can change without compiling again.
+
+        Args:
+            values: The number, or one for each member of the kernel.
+        """
         return self.series(np.reshape(values, (-1, 1)))
 
     def series(self, values: ArrayLike) -> ca.SX:
@@ -90,18 +94,36 @@ class Node:
         return self.half_cycle_s / self.constant(self.mesh.steps)
 
     def activation(self, muscle: Names, tap: Tap = Tap.VALUE) -> ca.SX:
+        """A muscle's activation.
+
+        Args:
+            muscle: Its name, such as `soleus_r`, or one for each member of the kernel.
+            tap: What to read of it. By default, its value at this node.
+        """
         return self.variable(named("activation", muscle), tap)
 
     def ground_force_bw(self, channel: str) -> ca.SX:
-        """One of `grf_x_r` … `grf_z_l`."""
+        """A component of the ground force on a foot, in body weights.
+
+        Args:
+            channel: One of `grf_x_r` … `grf_z_l`.
+        """
         return self.variable(named("force", channel))
 
     def torque_nm(self, coordinate: str) -> ca.SX:
-        """The torque on a coordinate that no muscle spans."""
+        """The torque that drives a joint without muscles.
+
+        Args:
+            coordinate: Its name, such as `arm_flex_r`.
+        """
         return TORQUE_UNIT_NM * self.variable(named("torque", coordinate))
 
     def exoskeleton_nm(self, coordinate: str) -> ca.SX:
-        """The torque of the scenario's exoskeleton on a coordinate."""
+        """The torque of the scenario's exoskeleton.
+
+        Args:
+            coordinate: The one that it acts on, such as `ankle_angle_r`.
+        """
         return TORQUE_UNIT_NM * self.variable(named("exoskeleton", coordinate))
 
     @cached_property

@@ -81,10 +81,18 @@ class _Header(Settings):
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """A predicted or reconstructed motion. docs/outputs.md lists the columns of `nodes`.
+    """A predicted or reconstructed motion, or the last iterate of a solve that failed.
 
-    `nodes` has a row for each node of a whole cycle; or, if it has the column `time_s`, of a motion
-    that does not repeat. A solution that follows a recording has `tracking` and `notes`.
+    Attributes:
+        scenario: The settings that it was solved with.
+        model: The body, before the scenario's edits.
+        record: How the solve went: its status, stages and cost terms.
+        nodes: A row for each node of a whole cycle; or, if it has the column `time_s`, of a motion
+            that does not repeat. Columns are named as `position/knee_angle_r`,
+            `moment/knee_angle_r` and `activation/soleus_r` are. Angles are in radians.
+        tracking: For a reconstruction, the settings with which it followed the recording.
+        notes: For a reconstruction, what was inferred about the recording, and any warnings.
+        inputs: The files that it was made from, which writing it must not replace. Not stored.
     """
 
     scenario: Scenario
@@ -93,7 +101,6 @@ class Solution:
     nodes: pd.DataFrame = field(repr=False)
     tracking: Tracking | None = None
     notes: Notes = field(default_factory=Notes)
-    # The files that it was made from, which writing it must not replace. They are not stored.
     inputs: tuple[Path, ...] = field(default=(), repr=False, kw_only=True)
 
     @property
@@ -159,7 +166,11 @@ class Solution:
         return table.set_axis(pd.Index(self.nodes.get(TIME, self.elapsed_s), name=TIME))
 
     def save(self, path: str | Path) -> None:
-        """Write the file that `load` reads."""
+        """Write the solution, with its scenario and model.
+
+        Args:
+            path: A .safetensors file.
+        """
         require_no_input(Path(path), self.inputs)
         parts = {name: getattr(self, name) for name in _Header.model_fields if name != "columns"}
         unused = None if self.tracking else {"tracking", "notes"}
@@ -170,7 +181,11 @@ class Solution:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        """Read a solution's file, or the one in a folder of results."""
+        """Read a prediction or a reconstruction. A damaged file raises `InputError`.
+
+        Args:
+            path: A file that `save` wrote, or a folder of results.
+        """
         path = solution_file(path)
         kind = "reconstruction" if is_of_kind(path, "reconstruction") else "solution"
         arrays, meta = load_arrays(path, kind=kind, version=FORMAT_VERSION)

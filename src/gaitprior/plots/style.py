@@ -72,7 +72,12 @@ def theme() -> Iterator[None]:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    """Write a .png, .pdf or .svg file atomically. It replaces only a figure that it wrote."""
+    """Write a figure atomically.
+
+    Args:
+        figure: A Matplotlib figure.
+        path: A .png, .pdf or .svg file. An existing one is replaced only if it was written so.
+    """
     suffix, file = path.suffix.lower(), io.BytesIO()
     if suffix not in _METADATA:
         raise InputError(f"{path}: a figure's name must end in one of {', '.join(_METADATA)}")

@@ -7,7 +7,11 @@ from gaitprior.plots.style import PALETTE, theme
 
 
 def plot_losses(losses: pd.DataFrame) -> Figure:
-    """Draw the table that `train_prior` returns, and mark the epoch whose weights were kept."""
+    """Draw the training and validation loss, and mark the epoch whose weights were kept.
+
+    Args:
+        losses: The table that `train_prior` returns.
+    """
     kept = losses.iloc[losses["validation_loss"].argmin()]
     with theme():
         figure = Figure(figsize=(5.5, 3.4), layout="constrained")

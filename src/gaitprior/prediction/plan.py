@@ -1,4 +1,4 @@
-"""The steps that lead from a start to the scenario's own problem. See docs/solver.md."""
+"""The steps that lead from a start to the scenario's own problem. See docs/method.md."""
 
 from typing import NamedTuple
 

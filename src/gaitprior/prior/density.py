@@ -58,36 +58,60 @@ class Prior:
         return digest.hexdigest()
 
     def value(self, x: np.ndarray) -> np.ndarray:
-        """Gaussian NLL of each row's reconstruction, averaged over the channels: (n,).
+        """The Gaussian NLL of each row's reconstruction, averaged over the channels: (n,).
 
-        Its log-variance counts for the settings' `variance_weight`.
+        Args:
+            x: Rows of `channels`, (n, channels).
+
+        The log-variance counts for the settings' `variance_weight`.
         """
         return np.concatenate([_Reconstruction(self, b).nll.mean(axis=1) for b in _blocks(x)])
 
     def gradient(self, x: np.ndarray) -> np.ndarray:
-        """The gradient of each row's value: (n, channels)."""
+        """The gradient of each row's value: (n, channels).
+
+        Args:
+            x: Rows of `channels`, (n, channels).
+        """
         return _Reconstruction(self, x).gradient() / (len(self.channels) * self.scale)
 
     def hessian(self, x: np.ndarray) -> np.ndarray:
-        """The exact Hessian of each row's value, in general indefinite: (n, channels, channels)."""
+        """The exact Hessian of each row's value, in general indefinite: (n, channels, channels).
+
+        Args:
+            x: Rows of `channels`, (n, channels).
+        """
         blocks = _blocks(x, HESSIAN_BLOCK_ROWS)
         hessian = np.concatenate([_Reconstruction(self, block).hessian() for block in blocks])
         hessian /= len(self.channels) * np.outer(self.scale, self.scale)
         return hessian
 
     def reconstruct(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The decoded mean and SD of each channel, in its unit. NaN in `x` is an unknown value."""
+        """The decoded mean and SD of each channel, in its unit.
+
+        Args:
+            x: Rows of `channels`, (n, channels). NaN is an unknown value.
+        """
         blanked = np.where(np.isnan(x), self.offset, x)
         decoded = (_Reconstruction(self, block) for block in _blocks(blanked))
         r, precision = np.hstack([(each.r, each.precision) for each in decoded])
         return blanked - r * self.scale, self.scale / np.sqrt(precision)
 
     def surprise(self, value: float) -> float:
-        """How far a mean value lies above that of validation gait, in interquartile ranges."""
+        """How far a value lies above the median of validation gait, in interquartile ranges.
+
+        Args:
+            value: The mean of `value` over the rows of a gait.
+        """
         low, median, high = np.interp([0.25, 0.5, 0.75], QUANTILE_LEVELS, self.quantiles)
         return float((value - median) / max(high - low, _LEAST_SPREAD))
 
     def save(self, path: str | Path) -> None:
+        """Write the prior, with its settings and people.
+
+        Args:
+            path: A .safetensors file.
+        """
         arrays = {"offset": self.offset, "scale": self.scale, "quantiles": self.quantiles}
         for part, layers in (("encoder", self.encoder), ("decoder", self.decoder)):
             for index, layer in enumerate(layers):
@@ -100,6 +124,11 @@ class Prior:
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        """Read a prior. A damaged or inconsistent file raises `InputError`.
+
+        Args:
+            path: A file that `save` wrote.
+        """
         arrays, header = load_arrays(path, kind="prior", version=FORMAT_VERSION)
         meta = validate(_Meta, header, source=path)
         if meta.channels != meta.settings.channels:

@@ -18,18 +18,37 @@ class Noise(Settings):
 
 
 class PriorSettings(Settings):
-    """The network, its loss, the optimiser and the frames it sees: see docs/prior.md."""
+    """A prior's network, its loss, its optimiser and the frames that it sees.
+
+    Attributes:
+        sees: The groups of channels.
+        without: Channels of those groups that are left out, because the recordings lack them.
+        encoder_widths: The encoder's hidden layers.
+        decoder_widths: The decoder's hidden layers.
+        latents: The size of the latent space.
+        beta: The weight of the KL term in the training loss.
+        variance_weight: The weight of the log-variance in a solve. Training always uses 1.
+        epochs: The number of validations. The epoch with the lowest validation loss is kept.
+        steps_per_epoch: The optimiser's steps between two validations.
+        batch_size: The frames of a step, drawn at random.
+        learning_rate: AdamW's first rate, which falls to zero along a cosine.
+        seed: Of the first weights, the batches and the noise.
+        centre_people: Whether each person's mean angles are moved to the training people's mean.
+        noise: The SD of the noise that is added to each frame.
+        hide_arms_probability: How often the encoder sees no arms, and must still predict them.
+        person_cap_s: Within a gait, a person weighs their seconds of data, up to this.
+        validation_people: They choose the epoch, and shape neither weights nor z-scores.
+    """
 
     sees: tuple[ChannelGroup, ...] = Field(
         ("angles", "rates", "signed_forces", "pelvis", "speed"), min_length=1
     )
-    # Channels of those groups that are left out, because the recordings lack them.
     without: tuple[str, ...] = ()
     encoder_widths: tuple[PositiveInt, ...] = Field((128, 128), min_length=1)
     decoder_widths: tuple[PositiveInt, ...] = Field((128, 128), min_length=1)
     latents: PositiveInt = 24
     beta: NonNegativeFloat = 0.417
-    # In a solve, not in training. At 1, a solve favours slow gaits only because they vary less.
+    # At 1, a solve favours slow gaits only because they vary less.
     variance_weight: float = Field(0.3, ge=0, le=1)
 
     epochs: PositiveInt = 40

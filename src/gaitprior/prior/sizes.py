@@ -34,7 +34,17 @@ def compare_sizes(
     sizes: Mapping[str, Mapping[str, Any]] = SIZES,
     seeds: Sequence[int] = (0, 1),
 ) -> pd.DataFrame:
-    """Train `settings` with each named set of overrides, and give a row for each size and seed."""
+    """Train priors of several sizes, and score them on the validation people.
+
+    Args:
+        corpus: The frames to train and validate on.
+        settings: What all the priors share.
+        sizes: By name, the settings that each size changes.
+        seeds: Each size is trained once from each.
+
+    Returns:
+        A row for each size and seed, with its losses and the time that its Hessian takes.
+    """
     base = settings.model_dump()
     candidates = [
         (name, validate(PriorSettings, {**base, **size, "seed": seed}, source=f"size {name}"))

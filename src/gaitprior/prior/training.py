@@ -35,9 +35,15 @@ log = logging.getLogger(__name__)
 def train_prior(
     corpus: Corpus, settings: PriorSettings, start: Prior | None = None
 ) -> tuple[Prior, pd.DataFrame]:
-    """The prior at its best epoch, and a table: epoch, step, training_loss, validation_loss.
+    """Train a prior on a corpus of any size.
 
-    Given a `start`, whose network and channels `settings` must describe, it fine-tunes that.
+    Args:
+        corpus: The frames of the training and the validation people.
+        settings: The network, the schedule, and who validates.
+        start: A prior to fine-tune. `settings` must describe its network and channels.
+
+    Returns:
+        The prior at its best epoch, and a table: epoch, step, training_loss, validation_loss.
     """
     training, validating = split(corpus, settings)
     for role, part in (("training", training.corpus), ("validation", validating.corpus)):

@@ -15,10 +15,14 @@ _FILES = ("player.html", "player.css", "three.min.js", "body.js", "player.js")
 
 
 def player_html(gaits: Mapping[str, Solution]) -> str:
-    """A self-contained fragment, which shows the first two gaits side by side.
+    """Make a 3D player of gaits, as a fragment of HTML that needs no network.
 
-    Its lists group the labels by their text before "/". A click on any element of the page that
-    has the attribute `data-play="LABEL"` shows that gait, and scrolls to the player.
+    Args:
+        gaits: Solutions by label. The first two are shown side by side, and the player's lists
+            group the labels by their text before "/".
+
+    A click on any element of the page that has the attribute `data-play="LABEL"` shows that gait,
+    and scrolls to the player.
     """
     markup, style, *scripts = ((STATIC / name).read_text(encoding="utf-8") for name in _FILES)
     data = json.dumps(payload(gaits), separators=(",", ":"), allow_nan=False)

@@ -26,8 +26,11 @@ MODEL_FILE, REPORT_FILE, ERROR_FILE = "model.json", "report.json", "error.txt"
 def import_model(path: str | Path) -> Model:
     """Convert an OpenSim model, fitting polynomials to its muscle paths and curved joints.
 
-    What it leaves out or cannot match is logged as a warning. The mass and the number of
-    muscles are checked against OpenSim's.
+    Args:
+        path: An .osim file. Reading it needs the `opensim` package.
+
+    What it leaves out or cannot match is logged as a warning. The mass and the number of muscles
+    are checked against OpenSim's.
     """
     path = Path(path)
     require_file(path, max_bytes=MAX_OSIM_BYTES)

@@ -1,4 +1,4 @@
-"""The adults' prior, a fine-tuned one and a new one, on children. See docs/recordings.md."""
+"""The adults' prior, a fine-tuned one and a new one, on children. See docs/validation.md."""
 
 import tempfile
 from pathlib import Path

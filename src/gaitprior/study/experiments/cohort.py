@@ -1,6 +1,6 @@
 """A seeded cohort, and whether its spread brings W2 below the floor of a single body.
 
-docs/extras.md gives the source of each figure.
+docs/results.md gives the source of each figure.
 """
 
 from collections.abc import Sequence

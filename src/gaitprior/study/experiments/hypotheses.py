@@ -1,4 +1,4 @@
-"""A figure for each question that an experiment can ask. See docs/figures.md."""
+"""A figure for each question that an experiment can ask. See docs/measures.md."""
 
 import math
 from collections.abc import Sequence

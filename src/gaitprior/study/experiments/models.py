@@ -1,4 +1,4 @@
-"""Other OpenSim models, imported and made to walk as a user would. See docs/body.md."""
+"""Other OpenSim models, imported and made to walk as a user would. See docs/validation.md."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The cost of walking on slopes against a measured one. See docs/slopes.md."""
+"""The cost of walking on slopes against a measured one. See docs/validation.md."""
 
 from pathlib import Path
 

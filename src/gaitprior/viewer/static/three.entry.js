@@ -1,4 +1,4 @@
-// What three.min.js holds. docs/viewer.md says how to build it from this file.
+// What three.min.js holds. CONTRIBUTING.md says how to build it from this file.
 export {
   CatmullRomCurve3,
   Color,

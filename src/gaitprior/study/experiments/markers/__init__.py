@@ -1,1 +1,1 @@
-"""The experiments on reconstruction from markers. See docs/markers.md."""
+"""The experiments on reconstruction from markers. See docs/results.md."""

@@ -1,4 +1,4 @@
-"""The sweep's tables and figures, and which methods and speeds they show. See docs/figures.md."""
+"""The sweep's tables and figures, and which methods and speeds they show. See docs/measures.md."""
 
 from pathlib import Path
 from typing import Any
