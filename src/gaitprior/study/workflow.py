@@ -15,14 +15,20 @@ from gaitprior.study.plan import CanHave, Plan, Target
 from gaitprior.study.steps.train import prior_sizes
 
 
-def plan_study(study: Study, out: Path, can_have: CanHave, *, fall_back: bool = True) -> Plan:
-    """Plan every table and figure of a config, in the folder `out`. `Plan` has the details."""
+def plan_study(
+    study: Study, out: Path, can_have: CanHave, *, fall_back: bool = True, tracked: bool = False
+) -> Plan:
+    """Plan every table and figure of a config, in the folder `out`. `Plan` has the details.
+
+    `tracked` says that the caller supplies `reconstruction.csv`, which the config need not ask for.
+    """
     plan = Plan(study, out, can_have, fall_back=fall_back)
     _add_training_results(plan)
     add_sweep(plan)
     if study.reconstruction:
         add_markers(plan, study.reconstruction)
-    _add_claims(plan)
+    tracks = study.reconstruction is not None and "markers" not in plan.lacking
+    _add_claims(plan, has_markers=tracked or tracks)
     for name, block in study.blocks.items():
         try:
             _add_experiment(Experiment(plan, name, block))
@@ -56,7 +62,7 @@ def _add_experiment(experiment: Experiment) -> None:
         )
 
 
-def _add_claims(plan: Plan) -> None:
+def _add_claims(plan: Plan, *, has_markers: bool) -> None:
     """The claims, and how the effects that they rest on depend on the prior's weight."""
     study = plan.study
 
@@ -68,7 +74,6 @@ def _add_claims(plan: Plan) -> None:
         return tables
 
     def judge(target: Target, name: str, evidence: list[str]) -> None:
-        has_markers = study.reconstruction and "markers" not in plan.lacking
         markers = {"markers": [plan.out / "reconstruction.csv"]} if has_markers else {}
         target.table(
             name,

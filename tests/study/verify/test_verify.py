@@ -1,3 +1,4 @@
+import shutil
 import sys
 from dataclasses import replace
 
@@ -63,6 +64,23 @@ def test_what_was_published_agrees_and_each_row_says_how_far_it_was_checked(run)
         (WALK, "solved again", "yes"),
     }
     assert table.loc[0, "detail"].startswith("3 of 4 converged")
+
+
+def test_a_published_reconstruction_is_judged_though_the_config_has_none(run, published, request):
+    results = request.config.rootpath / "results/published"
+    shutil.copy(results / "reconstruction.csv", published)
+    ours, theirs = (
+        pd.read_csv(folder / "claims.csv", dtype=str, index_col=["claim", "method"])
+        for folder in (published, results)
+    )
+    claims = [("13", "improved"), ("14", "improved")]
+    ours.loc[claims] = theirs.loc[claims]
+    ours.to_csv(published / "claims.csv")
+
+    _, table = run()
+
+    rows = table.set_index("subject").loc[["claim 13, improved", "claim 14, improved"]]
+    assert {*zip(rows["label"], rows["agrees"], strict=True)} == {("not archived", "unknown")}, rows
 
 
 def test_changed_numbers_and_statuses_fail_though_the_checksum_is_good(run, published):

@@ -109,7 +109,7 @@ def restored_plan(archive: Archive, published: Path, folder: Path, *, download: 
     def can_have(part: str, files: list[SourceFile]) -> bool:
         return given[part] if part in given else download or is_available(files, RAW)
 
-    plan = plan_study(study, folder, can_have, fall_back=False)
+    plan = plan_study(study, folder, can_have, fall_back=False, tracked=given["markers"])
     _require_its_solves(plan, archive, path)
     archive.model.save(plan.model)
     for prior, name in {plan.prior_of(name): name for name in archive.solves}.items():
