@@ -13,7 +13,7 @@ from statistics import median
 import pandas as pd
 from common import Result
 
-from gaitprior.nlp.compiler import compiler
+from gaitprior.nlp import native
 
 ROOT = Path(__file__).parents[1]
 REPEATS = 3
@@ -53,7 +53,7 @@ def _simulate(folder: Path, cache: dict[str, str]) -> Iterator[Result]:
     _, interpreted_s = (simulate("interpreted", CC="no-compiler") for _ in range(2))
     cycles = [pd.read_csv(folder / out / "cycle.csv") for out in ("compiled", "interpreted")]
     note = f"largest difference in cycle.csv: {(cycles[0] - cycles[1]).abs().max().max():.1g}"
-    note += "" if compiler() else "; there was no compiler for either"
+    note += "" if native.library() else "; there was no compiler for either"
     case = "gaitprior simulate --speed 1.3"
     yield Result(case, compiled_s, "s", "no C compiler", interpreted_s, note=note)
 

@@ -189,9 +189,7 @@ def functions_of(monkeypatch):
 
     def listed(build):
         found = []
-        monkeypatch.setattr(
-            kernels, "derivatives", lambda f: found.append(f.serialize()) or derivatives(f)
-        )
+        monkeypatch.setattr(kernels, "derivatives", lambda f: found.append(f) or derivatives(f))
         build()
         return found
 

@@ -1,6 +1,7 @@
 import sys
 from dataclasses import replace
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -93,7 +94,7 @@ def test_robust_gives_ranges_and_flags_and_records_a_failure(
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(comparison, "solve", solve)
     monkeypatch.setattr(sys, "argv", ["gaitprior", "compare", "a", "b", "--robust"])
-    with pytest.raises(SystemExit, match="1"):
+    with pytest.raises(SystemExit, match="1"), joblib.parallel_config(backend="sequential"):
         main()
 
     out, printed = tmp_path / "b" / "comparison", capsys.readouterr().out
@@ -117,7 +118,7 @@ def test_robust_gives_ranges_and_flags_and_records_a_failure(
 
 
 def test_what_cannot_be_solved_again_is_refused_before_any_solve(shipped_walk, monkeypatch):
-    monkeypatch.setattr(comparison, "solve", None)
+    monkeypatch.setattr(comparison, "on_all_cores", None)
     scenario = shipped_walk.scenario.replace(costs={"mine": {}})
     record = shipped_walk.record.model_copy(update={"weights": scenario.cost_weights})
     with pytest.raises(InputError, match=r"gait B: costs\.mine: a stored gait holds no code"):

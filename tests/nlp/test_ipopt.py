@@ -1,3 +1,4 @@
+import itertools
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +8,7 @@ import pytest
 import scipy.sparse as sp
 
 from gaitprior.base.interrupts import exit_on_sigterm
-from gaitprior.nlp import ipopt
+from gaitprior.nlp import ipopt, ldl, native
 from gaitprior.nlp.solver import Limits, Status
 
 CALLBACKS = ["objective", "gradient", "constraints", "jacobian", "hessian"]
@@ -19,6 +20,7 @@ class Circle:
     start = np.array([1.0, -0.5])
     bounds = np.array([[-2.0, -2.0], [2.0, 2.0]])
     constraint_bounds = np.ones((2, 1))
+    variable_nodes, constraint_nodes = np.zeros(2, int), np.zeros(1, int)
     jacobian_pattern = sp.csc_array(np.ones((1, 2)))
     hessian_pattern = sp.eye_array(2, format="csc")
 
@@ -123,3 +125,17 @@ def test_ctrl_c_between_callbacks_stops_the_solve():
     with pytest.raises(KeyboardInterrupt):
         ipopt.minimise(program, Limits(100))
     assert len(calls) == 2
+
+
+@pytest.mark.skipif(not native.library(), reason="needs a C compiler")
+@pytest.mark.parametrize("good_solves", [0, 4, 10_000])
+def test_mumps_takes_over_where_the_residual_turns_poor(good_solves, monkeypatch, caplog):
+    solve, count, limits = ldl.Factors.solve, itertools.count(), Limits(50, tolerance=1e-9)
+    usual = ipopt.minimise(Circle(), limits)
+    monkeypatch.setattr(ldl.Factors, "solve", lambda *x: solve(*x) * (next(count) < good_solves))
+    with caplog.at_level("INFO"):
+        run = ipopt.minimise(Circle(), limits)
+    assert ("MUMPS takes over" in caplog.text) == (good_solves < 100)
+    assert run.status == Status.CONVERGED
+    np.testing.assert_allclose(run.x, usual.x, atol=1e-7)
+    assert abs(run.iterations - usual.iterations) <= 2  # it goes on, and does not start again

@@ -110,7 +110,7 @@ def test_a_load_acts_as_a_segment_of_that_mass(change, usual):
     np.testing.assert_allclose(carried[welded.columns], welded, atol=1e-9)
     added = change(example("backpack"))
     for name in model.coordinate:
-        expected = (welded - bare)[f"moment/{name}"] / dynamics.residual_unit(model, name)
+        expected = (welded - bare)[f"moment/{name}"] / problem.body.numbers[f"unit/{name}"]
         np.testing.assert_allclose(added[f"balance/{name}"], expected, atol=1e-9)
     assert added["balance/pelvis_ty"].mean() == pytest.approx(20 / model.mass_kg, rel=0.01)
 
@@ -160,7 +160,7 @@ def test_springs_add_up_and_pull_towards_their_neutral_angle(posed, usual):
     problem, variables = posed(example("orthosis"), body={"springs": more})
     angle = variables[problem.mesh.index["position/ankle_angle_l"]]
     added = (rows(problem, variables) - rows(*usual))["balance/ankle_angle_l"]
-    needed_nm = added * dynamics.residual_unit(problem.model, "ankle_angle_l")
+    needed_nm = added * problem.body.numbers["unit/ankle_angle_l"]
     np.testing.assert_allclose(needed_nm, 200 * angle + 50 * (angle - np.radians(10)))
 
 
@@ -246,10 +246,9 @@ def test_every_parameter_can_be_an_unknown(everything):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(muscles, "Node", Listening)
         mesh = gait_mesh(Scenario().replace(**COARSE).replace(**EVERYTHING), body)
-        traces = [
-            *dynamics.skeleton_traces(Listening(body, mesh)),
-            *muscles.muscle_traces(body, mesh),
-        ]
+        patch.setattr(dynamics, "Node", Listening)
+        formulas = [*dynamics.skeleton_formulas(body), *muscles.muscle_formulas(body)]
+        traces = [formula.on(body, mesh) for formula in formulas]
     assert asked == {name for name in body.parameters if "/location_m/" not in name}
     signal = mesh.signal("unknown/all", Tap.VALUE)[0]
     assert sum(signal not in trace.signals for trace in traces) == 1  # the exoskeleton has none

@@ -11,7 +11,7 @@ from gaitprior.ocp.node import Node
 from gaitprior.ocp.terms.prior import likelihood
 from gaitprior.plots.body import flesh
 from gaitprior.prediction.problem import gait_mesh
-from gaitprior.prior.density import _Reconstruction
+from gaitprior.prior.density import Evaluation
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def test_missing_arms_are_blank_and_are_not_scored(problem, shipped_prior, armle
     whole, x = kernel_on(problem.model, prior, shipped_walk)
     is_arm = np.array([name.startswith(ARM_ANGLES) for name in prior.channels])
     blanked = np.where(is_arm, prior.offset, whole._channels(x))
-    shares = _Reconstruction(prior, blanked).nll / len(prior.channels)
+    shares = Evaluation(prior, blanked).nll / len(prior.channels)
     expected = shares[:, ~is_arm].sum(axis=1).reshape(len(x), -1).mean(axis=1)
 
     kernel, x = kernel_on(armless, prior, shipped_walk)

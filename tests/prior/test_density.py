@@ -8,13 +8,13 @@ import torch
 
 from gaitprior.base.errors import InputError
 from gaitprior.base.storage import load_arrays, save_arrays
-from gaitprior.prior.density import HESSIAN_BLOCK_ROWS, Prior, require_disjoint
+from gaitprior.prior.density import Prior, require_disjoint
 from gaitprior.prior.network import Autoencoder
 
 
 @pytest.fixture
 def x(prior):
-    z = np.random.default_rng(1).normal(size=(HESSIAN_BLOCK_ROWS + 3, len(prior.channels)))
+    z = np.random.default_rng(1).normal(size=(7, len(prior.channels)))
     return prior.offset + prior.scale * z
 
 
@@ -45,7 +45,8 @@ def test_value_gradient_and_hessian_match_autograd(prior, settings, x, widths, w
     hessian = torch.func.jacrev(gradient)
     for ours, oracle in (prior.value, value), (prior.gradient, gradient), (prior.hessian, hessian):
         expected = torch.vmap(oracle)(torch.tensor(x)).numpy()
-        np.testing.assert_allclose(ours(x), expected, rtol=1e-8, atol=1e-10, strict=True)
+        share = 1e-6 if oracle is hessian else 1e-11  # that one is in single precision
+        np.testing.assert_allclose(ours(x), expected, atol=share * abs(expected).max(), strict=True)
 
 
 def test_a_trained_priors_derivatives_match_finite_differences(prior, x):

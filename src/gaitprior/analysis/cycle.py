@@ -5,7 +5,6 @@ from dataclasses import replace
 import casadi as ca
 import numpy as np
 import pandas as pd
-from scipy.interpolate import BSpline
 
 from gaitprior.base.channels import SIDES
 from gaitprior.body import skeleton
@@ -72,7 +71,8 @@ def sampled(solution: Solution) -> pd.DataFrame:
     samples = resample_cycle(nodes, start_s, stride_s, periodic=True).set_axis(index)
 
     positions = nodes.filter(regex="^position/")
-    samples[positions.columns] = _spline(positions.to_numpy(), stride_s)(start_s + samples.index)
+    phases = (start_s + index.to_numpy()) / stride_s
+    samples[positions.columns] = _spline(positions.to_numpy(), phases)
     return samples
 
 
@@ -81,16 +81,16 @@ def timed(result: Solution) -> pd.DataFrame:
     return result.nodes.set_axis(pd.Index(result.elapsed_s, name="time"))
 
 
-def _spline(values: np.ndarray, period_s: float) -> BSpline:
-    """The periodic cubic B-spline that has `values` as its control points.
+def _spline(values: np.ndarray, phases: np.ndarray) -> np.ndarray:
+    """At shares of its period, the cubic B-spline that has `values` as its control points.
 
     At the nodes its velocity and acceleration are the mesh's central differences, so it is the
     motion that the forces balance. A spline through the nodes has up to three times the
     acceleration, which inverse dynamics reports as residual forces.
     """
     count = len(values)
-    knots_s = np.arange(-3, count + 4) * period_s / count
-    return BSpline(knots_s, values[np.arange(-1, count + 2) % count], 3, extrapolate="periodic")
+    steps = np.abs((count * phases[:, None] - np.arange(count) + count / 2) % count - count / 2)
+    return (np.maximum(2 - steps, 0) ** 3 - 4 * np.maximum(1 - steps, 0) ** 3) / 6 @ values
 
 
 def of_kind(table: pd.DataFrame, kind: str) -> pd.DataFrame:

@@ -1,8 +1,8 @@
 """Two gaits side by side, and both solved again to see what their difference depends on."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -16,11 +16,9 @@ from gaitprior.base.storage import write_table
 from gaitprior.ocp.solution import FILE_NAME, Solution, solution_file
 from gaitprior.plots.comparison import plot_comparison, plot_robustness
 from gaitprior.plots.style import save_figure
+from gaitprior.prediction.parallel import on_all_cores
 from gaitprior.prediction.solver import solve
-from gaitprior.prior.density import Prior
 from gaitprior.scenario import MAX_NODES, Scenario
-
-log = logging.getLogger(__name__)
 
 PRIOR_FACTORS = (0.0, 0.5, 2.0)
 STARTS = 2
@@ -104,22 +102,17 @@ def variations(solution: Solution) -> dict[str, Scenario]:
 
 def _solved_again(given: Pair, supplied: Sequence[Scenario]) -> dict[str, Pair]:
     # All that can be refused is, before the first solve.
-    tasks: list[tuple[Solution, dict[str, Scenario], Prior]] = []
+    tasks = []
     for letter, stored in zip("AB", given, strict=True):
         try:
             solution, prior = solvable(stored, supplied)
         except InputError as error:
             raise InputError(f"gait {letter}: {error}") from error
-        tasks.append((solution, variations(solution), prior))
-    pairs, names = {}, list(tasks[0][1])
-    for number, name in enumerate(names, 1):
-        solved = []
-        for letter, (solution, scenarios, prior) in zip("AB", tasks, strict=True):
-            log.info("Variant %d of %d, %s: gait %s", number, len(names), name, letter)
-            start = None if scenarios[name].start == "generic" else solution
-            solved.append(solve(scenarios[name], solution.model, prior, start))
-        pairs[name] = Pair(*solved)
-    return pairs
+        for scenario in (variants := variations(solution)).values():
+            start = None if scenario.start == "generic" else solution
+            tasks.append(partial(solve, scenario, solution.model, prior, start))
+    solved = on_all_cores(tasks, "Solving the variants")
+    return dict(zip(variants, map(Pair, solved, solved[len(variants) :]), strict=True))
 
 
 def _write(folder: Path, table: pd.DataFrame, given: Pair, others: Mapping[str, Pair]) -> None:

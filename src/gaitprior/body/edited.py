@@ -19,6 +19,7 @@ from gaitprior.body.muscle import Properties
 from gaitprior.body.skeleton import numbered, segment_parameters
 
 SLOPE = "slope_rad"
+LEVER_M = 0.1  # residual forces are in body weights, and moments in body weights times this
 
 
 class PointMass(NamedTuple):
@@ -128,12 +129,37 @@ class EditedBody:
                 raise InputError(unknown("parameter", name, self.parameters))
         return replace(self, unknowns={**self.unknowns, **unknowns})
 
-    def gain(self, unknown_name: str, parameter: str) -> float:
-        """How much a parameter grows with an unknown."""
-        chosen = self.unknowns[unknown_name]
-        if parameter not in chosen.parameters:
-            return 0.0
-        return self.parameters[parameter] if chosen.unit is None else chosen.unit
+    @cached_property
+    def numbers(self) -> dict[str, float]:
+        """The `parameters`, how each grows with each unknown, and the units of the equations."""
+        model, numbers = self.model, dict(self.parameters)
+        for name, chosen in self.unknowns.items():
+            numbers |= {f"gain/{name}/{parameter}": 0.0 for parameter in self.parameters}
+            for parameter in chosen.parameters:
+                gain = self.parameters[parameter] if chosen.unit is None else chosen.unit
+                numbers[f"gain/{name}/{parameter}"] = gain
+        weight_n = model.weight_n
+        for c in model.coordinates:
+            numbers[f"unit/{c.name}"] = weight_n * (LEVER_M if c.kind == "rotation" else 1.0)
+        return numbers | {
+            "weight_n": weight_n,
+            "mass_kg": model.mass_kg,
+            "max_activation": self.max_activation,
+        }
+
+    @cached_property
+    def form(self) -> str:
+        """All else. Bodies of one form have the same equations, but for their `numbers`."""
+        return repr(
+            (
+                self.model.model_dump_json(exclude={"markers"}),
+                [(sphere.segment, sphere.side) for sphere in self.spheres],
+                [load.segment for load in self.loads],
+                [spring.coordinate for spring in self.springs],
+                {name: chosen.parameters for name, chosen in self.unknowns.items()},
+                ([*self.joint_stiffness_nm_per_rad], [*self.motors_nm], self.energy_model),
+            )
+        )
 
     def without_muscles(self) -> Self:
         """The skeleton, with a torque at every joint."""

@@ -35,6 +35,8 @@ def scaled(model: Model, *, length: float, mass: float, strength: float = 1.0) -
 
 def proportions(model: Model, original: Model) -> tuple[float, float] | None:
     """The `length` and `mass` that scale `original`'s segments to those of `model`, if any do."""
+    if model.segments == original.segments:
+        return 1.0, 1.0
     own_m, its_m = (
         float(np.linalg.norm([s.mass_centre_m for s in body.segments]))
         for body in (model, original)

@@ -25,9 +25,9 @@ def resample_cycle(
     """
     time_s = start_s + stride_s * np.arange(SAMPLES) / SAMPLES
     period = stride_s if periodic else None
-    return pd.DataFrame(
-        {name: np.interp(time_s, signals.index, signals[name], period=period) for name in signals}
-    )
+    known_s, columns = signals.index.to_numpy(float), signals.to_numpy(float).T
+    rows = [np.interp(time_s, known_s, column, period=period) for column in columns]
+    return pd.DataFrame(np.reshape(rows, (-1, SAMPLES)).T, columns=signals.columns)
 
 
 def periodic_cycle(signals: pd.DataFrame, stride_s: float) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import casadi as ca
@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gaitprior.base.interrupts import interrupts_passed_to
+from gaitprior.nlp import ma27, native
 from gaitprior.nlp.mesh import violations
 from gaitprior.nlp.solver import Limits, Multipliers, Program, Run, Status
 
@@ -51,9 +52,27 @@ _ITERATIONS_PER_MESSAGE = 10
 def minimise(
     program: Program, limits: Limits, multipliers: Multipliers | None = None, **options: Any
 ) -> Run:
-    """A `Minimiser`. Keywords are IPOPT's own options, in place of ours."""
-    started = time.perf_counter()
+    """A `Minimiser`. Keywords are IPOPT's own options, in place of ours.
+
+    Our factorisation solves its linear systems. MUMPS does if there is no compiler, and takes over
+    if ours leaves a poor residual.
+    """
     calls = _Calls(program)
+    options = _OPTIONS | _stopping(limits) | options
+    if library := native.library():
+        try:
+            with ma27.serving(library, program, calls.fail) as linear_solver:
+                return _run(calls, linear_solver | options, multipliers)
+        except ma27.PoorResidual:
+            log.info("  iteration %d needs pivoting: MUMPS takes over", calls.iterations)
+            calls.error = None
+            options["max_iter"] = max(limits.iterations - calls.iterations, 0)
+    return _run(calls, options, None if calls.iterations else multipliers)
+
+
+def _run(calls: "_Calls", options: Mapping[str, Any], multipliers: Multipliers | None) -> Run:
+    """IPOPT, from the last iterate that `calls` has seen."""
+    program, earlier_iterations = calls.program, calls.iterations
     one, none = ca.Sparsity.dense(1), ca.Sparsity.dense(0)
     x, g = (ca.Sparsity.dense(b.shape[1]) for b in (program.bounds, program.constraint_bounds))
     jacobian, hessian = _sparsity(program.jacobian_pattern), _sparsity(program.hessian_pattern)
@@ -68,15 +87,14 @@ def minimise(
     nlp = {"x": symbol, "f": objective(symbol), "g": constraints(symbol)}
     quiet = {"print_time": False, "show_eval_warnings": False}
     primal_only = {"calc_lam_p": False, "no_nlp_grad": True}
-    options = _OPTIONS | _stopping(limits) | (_WARM_START if multipliers else {}) | options
-    settings = {**derivatives, **quiet, **primal_only, "ipopt": options}
-    solver = ca.nlpsol("gait", "ipopt", nlp, settings)
+    options = {**(_WARM_START if multipliers else {}), **options}
+    solver = ca.nlpsol("gait", "ipopt", nlp, derivatives | quiet | primal_only | {"ipopt": options})
 
     (lbx, ubx), (lbg, ubg) = program.bounds, program.constraint_bounds
     duals = {"lam_g0": multipliers.constraints, "lam_x0": multipliers.bounds} if multipliers else {}
     # Raised inside IPOPT, a Ctrl-C or SIGTERM would become a mere status.
-    with interrupts_passed_to(lambda stop: setattr(calls, "error", stop)):
-        result = solver(x0=program.start, lbx=lbx, ubx=ubx, lbg=lbg, ubg=ubg, **duals)
+    with interrupts_passed_to(calls.fail):
+        result = solver(x0=calls.iterate, lbx=lbx, ubx=ubx, lbg=lbg, ubg=ubg, **duals)
     if calls.error:
         raise calls.error
     stats = solver.stats()
@@ -86,8 +104,8 @@ def minimise(
         x=result["x"].full().ravel(),
         multipliers=Multipliers(result["lam_g"].full().ravel(), result["lam_x"].full().ravel()),
         status=_STATUS.get(stats["return_status"], Status.BROKE_DOWN),
-        iterations=stats["iter_count"],
-        seconds=time.perf_counter() - started,
+        iterations=earlier_iterations + stats["iter_count"],
+        seconds=time.perf_counter() - calls.started,
         evaluation_seconds=calls.seconds,
     )
 
@@ -107,15 +125,20 @@ class _Calls:
     """What the callbacks of one run share: their time, progress, and an error to raise later."""
 
     def __init__(self, program: Program) -> None:
-        self._program, self._iterations, self.seconds = program, 0, 0.0
+        self.program, self.iterate, self.iterations = program, program.start, 0
+        self.started, self.seconds = time.perf_counter(), 0.0
         self.error: BaseException | None = None
 
+    def fail(self, error: BaseException) -> None:
+        if isinstance(self.error, ma27.PoorResidual | None):
+            self.error = error
+
     def hessian(self, x: np.ndarray, factor: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
-        self._iterations += 1
-        if self._iterations % _ITERATIONS_PER_MESSAGE == 0:
-            missed = violations(self._program.constraints(x), *self._program.constraint_bounds)
-            log.info("  iteration %d, constraints within %.0e", self._iterations, missed.max())
-        return self._program.hessian(x, factor[0], multipliers)
+        self.iterate, self.iterations = x.copy(), self.iterations + 1
+        if self.iterations % _ITERATIONS_PER_MESSAGE == 0:
+            missed = violations(self.program.constraints(x), *self.program.constraint_bounds)
+            log.info("  iteration %d, constraints within %.0e", self.iterations, missed.max())
+        return self.program.hessian(x, factor[0], multipliers)
 
 
 class _Callback(ca.Callback):
@@ -158,7 +181,7 @@ class _Callback(ca.Callback):
             np.frombuffer(results[-1])[:] = self._function(*map(np.frombuffer, given))
             self._calls.seconds += time.perf_counter() - started
         except BaseException as error:
-            self._calls.error = error
+            self._calls.fail(error)
         return int(self._calls.error is not None)
 
 

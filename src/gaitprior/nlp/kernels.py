@@ -5,49 +5,28 @@ Arrays have a row for each member and node. Derivatives come as their nonzeros.
 
 from dataclasses import dataclass
 
-import casadi as ca
 import numpy as np
 
-from gaitprior.nlp.compiler import derivatives
+from gaitprior.nlp.derivatives import derivatives
 
 
 @dataclass(frozen=True)
 class Trace:
     """Outputs y = function(x, p), and what x, p and y stand for at each member and node."""
 
-    function: ca.Function
+    function: str  # CasADi's serialisation
     signals: np.ndarray  # (member × node, x): rows of the mesh's stencil
     constants: np.ndarray  # (member × node, p)
     outputs: list[tuple[str, ...]]  # (y, member)
-
-
-class Batched:
-    """A CasADi function mapped over the rows of NumPy arrays, without copying them."""
-
-    def __init__(self, function: ca.Function, rows: int) -> None:
-        self._mapped = function.map(rows)
-        self._buffer, self._run = self._mapped.buffer()
-        self._shape = rows, function.nnz_out(0)
-
-    def __call__(self, *inputs: np.ndarray) -> np.ndarray:
-        result = np.empty(self._shape)
-        arrays = [np.ascontiguousarray(array, dtype=float).ravel() for array in inputs]
-        for i, array in enumerate(arrays):
-            self._buffer.set_arg(i, memoryview(array))  # type: ignore[arg-type]
-        self._buffer.set_res(0, memoryview(result.ravel()))  # type: ignore[arg-type]
-        self._run()
-        return result
 
 
 class Kernel:
     def __init__(self, trace: Trace) -> None:
         self.signals, self.outputs, self._constants = trace.signals, trace.outputs, trace.constants
         functions = derivatives(trace.function)
-        self._value, self._jacobian, self._hessian = (
-            Batched(function, len(trace.signals)) for function in functions
-        )
-        self.jacobian_pattern = np.array(functions.jacobian.sparsity_out(0).get_triplet(), int)
-        self.hessian_pattern = np.array(functions.hessian.sparsity_out(0).get_triplet(), int)
+        self._value, self._jacobian, self._hessian = (f.over(len(self.signals)) for f in functions)
+        self.jacobian_pattern = functions.jacobian.pattern
+        self.hessian_pattern = functions.hessian.pattern
 
     def value(self, x: np.ndarray) -> np.ndarray:
         return self._value(x, self._constants)

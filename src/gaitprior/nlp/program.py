@@ -38,7 +38,7 @@ class Exact:
         self.jacobian_pattern = self._assembly.jacobian_pattern[self._bounded]
         self.hessian_pattern = self._assembly.hessian_pattern
         self._in_jacobian = self._bounded[self._assembly.jacobian_pattern.indices]
-        self._values, self._jacobian = _Last(self._assembly.values), _Last(self._assembly.jacobian)
+        self._values, self._jacobian = Last(self._assembly.values), Last(self._assembly.jacobian)
 
     def objective(self, x: np.ndarray) -> float:
         return self._weights @ self._values(x)
@@ -103,7 +103,7 @@ class Elastic:
 T = TypeVar("T")
 
 
-class _Last(Generic[T]):
+class Last(Generic[T]):
     """Remembers a function's last result: a solver asks for objective and constraints in turn."""
 
     def __init__(self, function: Callable[[np.ndarray], T]) -> None:

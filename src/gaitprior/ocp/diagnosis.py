@@ -22,19 +22,22 @@ class Diagnosis(Settings):
 def diagnose(assembly: Assembly, variables: np.ndarray) -> Diagnosis:
     rows, values = assembly.rows, assembly.values(variables)
     finite = np.nan_to_num(violations(values, rows.lower, rows.upper), nan=np.finfo(float).max)
-    worst = pd.Series(finite).groupby(rows.names).max().nlargest(_WORST)
+    worst = pd.Series({name: finite[i].max() for name, i in sorted(rows.index.items())}).nlargest(
+        _WORST
+    )
 
     active, saturated = {}, {}
-    for name, column in assembly.mesh.motion(variables).items():
-        _, lower, upper, *_ = assembly.mesh.quantities[str(name)]
-        kind, _, muscle = str(name).partition("/")
+    motion = assembly.mesh.motion(variables)
+    for name, column in zip(motion.columns, motion.to_numpy().T, strict=True):
+        _, lower, upper, *_ = assembly.mesh.quantities[name]
+        kind, _, muscle = name.partition("/")
         if kind == "activation":  # resting at zero is no news
             if share := (column >= SATURATION * upper).mean():
                 saturated[muscle] = share
         elif kind != "exoskeleton" and 0 < upper - lower < np.inf:  # a motor is meant to saturate
             for bound in lower, upper:
-                if (column - bound).abs().min() < _AT_BOUND * (upper - lower):
-                    active[str(name)] = bound
+                if np.abs(column - bound).min() < _AT_BOUND * (upper - lower):
+                    active[name] = bound
     return Diagnosis(
         max_constraint_violation=worst.iloc[0],
         worst_constraints={str(name): value for name, value in worst.items()},

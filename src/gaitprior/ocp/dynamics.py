@@ -7,21 +7,16 @@ import casadi as ca
 
 from gaitprior.base.channels import FORCES, SIDES
 from gaitprior.body.contact import DRAG_NS2_PER_M2, Ground, drag_wrench, sphere_wrench
-from gaitprior.body.edited import SLOPE
-from gaitprior.body.model import Model, Sphere
+from gaitprior.body.edited import SLOPE, EditedBody
+from gaitprior.body.model import Sphere
 from gaitprior.body.skeleton import Wrench, branches, passive_moment_nm
 from gaitprior.nlp.kernels import Trace
 from gaitprior.nlp.mesh import Quantity
+from gaitprior.ocp.formulas import Formula
 from gaitprior.ocp.node import METABOLIC_RATE, Names, Node, named
 
-LEVER_M = 0.1  # residual forces are in body weights, and moments in body weights times this
 # In body weights. A smooth gait lies well within it, so the row binds only one that shakes.
 IMPULSE = Quantity("impulse", -0.002, 0.002, per_node=False)
-
-
-def residual_unit(model: Model, coordinate: str) -> float:
-    turns = model.coordinate[coordinate].kind == "rotation"
-    return model.weight_n * (LEVER_M if turns else 1.0)
 
 
 def ground_wrenches(node: Node) -> Iterator[tuple[Sphere, Wrench]]:
@@ -57,10 +52,11 @@ def device_moments_nm(node: Node) -> dict[str, ca.SX]:
     return moments
 
 
-def skeleton_traces(node: Node) -> Iterator[Trace]:
+def skeleton_formulas(body: EditedBody) -> Iterator[Formula]:
     """Inverse dynamics and contact, a limb at a time, and then what drives the joints."""
+    node = Node(body)
     model, skeleton, contacts = node.model, node.skeleton, list(ground_wrenches(node))
-    weight_n = node.constant(model.weight_n)
+    weight_n = node.number("weight_n")
     for limb in branches(model):
         rows: dict[Names, ca.SX] = defaultdict(float)
         external = []
@@ -72,17 +68,17 @@ def skeleton_traces(node: Node) -> Iterator[Trace]:
                 force_bw = skeleton.frames[sphere.segment].rotation @ wrench.force_n / weight_n
                 for i, axis in enumerate("xyz"):
                     rows[f"contact/grf_{axis}_{sphere.side}"] += force_bw[i]
-        yield node.trace(rows | _balances(node, skeleton.rnea(limb, external)))
+        yield node.formula(rows | _balances(node, skeleton.rnea(limb, external)))
 
     rows = {named("contact", name): -node.ground_force_bw(name) for name in FORCES}
     rows |= _balances(node, {name: -moment for name, moment in _joint_moments_nm(node)})
-    yield node.trace(rows | {METABOLIC_RATE: -node.variable(METABOLIC_RATE)})
+    yield node.formula(rows | {METABOLIC_RATE: -node.variable(METABOLIC_RATE)})
 
     # Each device is a kernel of its own, so that a body that wears nothing pays nothing.
     for load in load_wrenches(node):
-        yield node.trace(_balances(node, skeleton.rnea((), [load])))
+        yield node.formula(_balances(node, skeleton.rnea((), [load])))
     for name, moment in device_moments_nm(node).items():
-        yield node.trace(_balances(node, {name: -moment}))
+        yield node.formula(_balances(node, {name: -moment}))
 
 
 def _joint_moments_nm(node: Node) -> Iterator[tuple[str, ca.SX]]:
@@ -100,7 +96,7 @@ def _joint_moments_nm(node: Node) -> Iterator[tuple[str, ca.SX]]:
 def _balances(node: Node, needs: dict[str, ca.SX]) -> dict[Names, ca.SX]:
     """Generalised forces that the motion needs, as shares of the rows `balance/…`."""
     return {
-        named("balance", name): force / node.constant(residual_unit(node.model, name))
+        named("balance", name): force / node.number(named("unit", name))
         for name, force in needs.items()
     }
 

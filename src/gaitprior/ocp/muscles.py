@@ -18,9 +18,8 @@ from gaitprior.body.muscle import (
     fibre_velocity,
     tendon_force,
 )
-from gaitprior.nlp.kernels import Trace
-from gaitprior.nlp.mesh import Mesh, Tap
-from gaitprior.ocp.dynamics import residual_unit
+from gaitprior.nlp.mesh import Tap
+from gaitprior.ocp.formulas import Formula
 from gaitprior.ocp.node import METABOLIC_RATE, Names, Node, named
 
 _STRETCH_LEAD = 0.55  # just over a half, which damps the ringing of a stiff tendon
@@ -38,13 +37,13 @@ class MuscleState(NamedTuple):
     moment_arms_m: dict[tuple[str, ...], ca.SX]
 
 
-def muscle_states(body: EditedBody, mesh: Mesh) -> Iterator[MuscleState]:
+def muscle_states(body: EditedBody) -> Iterator[MuscleState]:
     """The muscles, in families whose paths are polynomials of one shape."""
     families = defaultdict(list)
     for muscle in body.model.muscles:
         families[len(muscle.path.coordinates), muscle.path.order].append(muscle)
     for family in families.values():
-        yield _muscle_state(Node(body, mesh, len(family)), family)
+        yield _muscle_state(Node(body, members=len(family)), family)
 
 
 def _muscle_state(node: Node, family: Sequence[Muscle]) -> MuscleState:
@@ -77,23 +76,22 @@ def _muscle_state(node: Node, family: Sequence[Muscle]) -> MuscleState:
     return MuscleState(node, names, properties, fibre, cos_pennation, tendon_force(stretch), arms)
 
 
-def muscle_traces(body: EditedBody, mesh: Mesh) -> Iterator[Trace]:
+def muscle_formulas(body: EditedBody) -> Iterator[Formula]:
     """Each muscle's force balance, activation dynamics, joint moments and metabolic rate."""
-    model, rate_w = body.model, energy.MODELS[body.energy_model]
-    units = {name: residual_unit(model, name) for name in model.coordinate}
-    for state in muscle_states(body, mesh):
+    rate_w = energy.MODELS[body.energy_model]
+    for state in muscle_states(body):
         node, names, muscle, fibre = state.node, state.names, state.properties, state.fibre
         before = node.activation(names, Tap.PREVIOUS)
         lowest = activation_after(before, 0, node.step_s)
-        highest = activation_after(before, node.constant(body.max_activation), node.step_s)
+        highest = activation_after(before, node.number("max_activation"), node.step_s)
         rows: dict[Names, ca.SX] = {
             named("tendon", names): fibre.force(muscle) * state.cos_pennation - state.tendon_force,
             # From 0, for no excitation during the step, to 1, for full excitation.
             named("excitation", names): (fibre.activation - lowest) / (highest - lowest),
-            METABOLIC_RATE: rate_w(fibre, muscle, 1) / node.constant(model.mass_kg),
+            METABOLIC_RATE: rate_w(fibre, muscle, 1) / node.number("mass_kg"),
         }
         for coordinates, arm_m in state.moment_arms_m.items():
-            unit = node.constant([units[name] for name in coordinates])
+            unit = node.number(named("unit", coordinates))
             moment_nm = muscle.max_force_n * state.tendon_force * arm_m
             rows[named("balance", coordinates)] = -moment_nm / unit
-        yield node.trace(rows)
+        yield node.formula(rows)

@@ -12,9 +12,10 @@ from gaitprior.body.edited import SLOPE, EditedBody
 from gaitprior.body.skeleton import Motion, Skeleton
 from gaitprior.nlp.kernels import Kernel, Squares, Trace
 from gaitprior.nlp.mesh import Mesh, Tap
+from gaitprior.ocp.formulas import STEPS, Formula, Members
 
 # A tuple names one thing for each member of a family, such as the muscles of one shape of path.
-# The family is traced once, and its members share the compiled code.
+# The family is traced once, and its members share its derivatives.
 Names: TypeAlias = str | tuple[str, ...]
 
 HALF_CYCLE = "half_cycle_s"
@@ -34,11 +35,16 @@ def each(names: Names, members: int) -> tuple[str, ...]:
 class Node:
     """The variables at one instant, by name, in SI units unless a name says otherwise."""
 
-    def __init__(self, body: EditedBody, mesh: Mesh, members: int = 1) -> None:
-        self.body, self.model, self.mesh, self._members = body, body.model, mesh, members
+    def __init__(self, body: EditedBody, mesh: Mesh | None = None, members: int = 1) -> None:
+        self.body, self.model, self._mesh, self._members = body, body.model, mesh, members
         self._parameters: dict[Names, ca.SX] = {}
         self._signals: dict[tuple[Names, Tap], ca.SX] = {}
-        self._constants: list[tuple[ca.SX, np.ndarray]] = []
+        self._constants: list[tuple[ca.SX, Members | np.ndarray]] = []
+
+    @property
+    def mesh(self) -> Mesh:
+        assert self._mesh is not None, "a body's own formulas hold on any mesh"
+        return self._mesh
 
     def variable(self, names: Names, tap: Tap = Tap.VALUE) -> ca.SX:
         if (names, tap) not in self._signals:
@@ -46,7 +52,7 @@ class Node:
         return self._signals[names, tap]
 
     def constant(self, values: ArrayLike) -> ca.SX:
-        """A number that can change without compiling again.
+        """A number that can change without deriving anything again.
 
         Args:
             values: The number, or one for each member of the kernel.
@@ -55,8 +61,12 @@ class Node:
 
     def series(self, values: ArrayLike) -> ca.SX:
         """A constant that has a value for each node."""
-        shape = self._members, self.mesh.nodes
-        self._constants.append((ca.SX.sym("p"), np.broadcast_to(values, shape)))
+        self._constants.append((ca.SX.sym("p"), np.asarray(values, float)))
+        return self._constants[-1][0]
+
+    def number(self, names: Names) -> ca.SX:
+        """A constant among the body's `numbers`."""
+        self._constants.append((ca.SX.sym("p"), each(names, self._members)))
         return self._constants[-1][0]
 
     def miss(self, value: ca.SX, measured: np.ndarray, unit: float) -> ca.SX:
@@ -67,11 +77,11 @@ class Node:
     def parameter(self, names: Names) -> ca.SX:
         """One of the body's `parameters`: a constant, plus its share of any unknown."""
         if names not in self._parameters:
-            members = each(names, self._members)
-            value = self.constant([self.body.parameters[name] for name in members])
-            for name in self.body.unknowns:
-                if any(gains := [self.body.gain(name, member) for member in members]):
-                    value += self.constant(gains) * self.variable(named("unknown", name))
+            members, value = each(names, self._members), self.number(names)
+            for name, unknown in self.body.unknowns.items():
+                if {*members} & {*unknown.parameters}:
+                    gain = self.number(named(f"gain/{name}", members))
+                    value += gain * self.variable(named("unknown", name))
             self._parameters[names] = value
         return self._parameters[names]
 
@@ -91,7 +101,7 @@ class Node:
     @cached_property
     def step_s(self) -> ca.SX:
         """The time from one node to the next."""
-        return self.half_cycle_s / self.constant(self.mesh.steps)
+        return self.half_cycle_s / self.number(STEPS)
 
     def activation(self, muscle: Names, tap: Tap = Tap.VALUE) -> ca.SX:
         """A muscle's activation.
@@ -156,18 +166,18 @@ class Node:
         return Squares(self.trace(outputs), f"cost/{term}")
 
     def trace(self, outputs: Mapping[Names, ca.SX]) -> Trace:
+        return self.formula(outputs).on(self.body, self.mesh)
+
+    def formula(self, outputs: Mapping[Names, ca.SX]) -> Formula:
         """Turn named expressions into a function of only those symbols that they use."""
         y = ca.SX(ca.vertcat(*outputs.values()))
         used = {symbol.element_hash() for symbol in ca.symvar(y)}
         x = {key: s for key, s in self._signals.items() if s.element_hash() in used}
-        p = [(s, values) for s, values in self._constants if s.element_hash() in used]
+        p = [(s, source) for s, source in self._constants if s.element_hash() in used]
         inputs = [ca.SX(ca.vertcat(*x.values())), ca.SX(ca.vertcat(*(s for s, _ in p)))]
-        signals = [[self.mesh.signal(n, tap) for n in each(ns, self._members)] for ns, tap in x]
-        instances = self._members * self.mesh.nodes
-        constants = np.reshape([values for _, values in p], (len(p), instances))
-        return Trace(
-            function=ca.Function("value", inputs, [ca.densify(y)]),
-            signals=np.reshape(signals, (len(x), instances)).T.astype(int),
-            constants=constants.T.astype(float, order="C"),
+        return Formula(
+            function=ca.Function("value", inputs, [ca.densify(y)]).serialize(),
+            signals=[(each(names, self._members), tap) for names, tap in x],
+            constants=[source for _, source in p],
             outputs=[each(names, self._members) for names in outputs],
         )

@@ -11,9 +11,11 @@ import pandas as pd
 from gaitprior.body import energy
 from gaitprior.body.contact import drag_wrench
 from gaitprior.body.edited import EditedBody
-from gaitprior.nlp.kernels import Batched, Trace
+from gaitprior.nlp.kernels import Trace
 from gaitprior.nlp.mesh import FullMesh, Mesh, OpenMesh, padded
+from gaitprior.nlp.tape import Batched
 from gaitprior.ocp.dynamics import device_moments_nm, ground_wrenches, load_wrenches
+from gaitprior.ocp.formulas import Formula, traces
 from gaitprior.ocp.muscles import muscle_states
 from gaitprior.ocp.node import HALF_CYCLE, Names, Node, named
 from gaitprior.ocp.problem import variables_of
@@ -22,7 +24,8 @@ from gaitprior.ocp.solution import Solution
 
 def outputs(body: EditedBody, mesh: Mesh, variables: np.ndarray) -> pd.DataFrame:
     """The whole motion, in SI units, with a row for each node."""
-    return _evaluated([_skeleton(Node(body, mesh)), *_muscles(body, mesh)], mesh, variables)
+    skeleton, muscles = (traces(write, body, mesh) for write in (_skeleton, _muscles))
+    return _evaluated(skeleton + muscles, mesh, variables)
 
 
 def muscle_rate_w(solution: Solution, energy_model: str) -> float:
@@ -35,15 +38,15 @@ def muscle_rate_w(solution: Solution, energy_model: str) -> float:
     else:
         steps = nodes[HALF_CYCLE].iloc[0] / solution.elapsed_s[1]
         mesh, nodes = OpenMesh(quantities, len(nodes), steps), padded(nodes)
-    table = _evaluated(_muscles(body, mesh), mesh, mesh.variables(nodes))
+    table = _evaluated(traces(_muscles, body, mesh), mesh, mesh.variables(nodes))
     return table.filter(regex="^metabolic_rate/").sum(axis=1).mean()
 
 
-def _evaluated(traces: Iterable[Trace], mesh: Mesh, variables: np.ndarray) -> pd.DataFrame:
+def _evaluated(traced: Iterable[Trace], mesh: Mesh, variables: np.ndarray) -> pd.DataFrame:
     signals = [mesh.stencil @ part for part in mesh.parts(variables)]
     columns: dict[str, np.ndarray] = {}
-    for trace in traces:
-        evaluate = Batched(trace.function, len(trace.signals))
+    for trace in traced:
+        evaluate = Batched(ca.Function.deserialize(trace.function), len(trace.signals))
         values = np.array([evaluate(z[trace.signals], trace.constants) for z in signals])
         by_member = values.reshape(len(signals), -1, mesh.nodes, len(trace.outputs))
         for i, names in enumerate(trace.outputs):
@@ -51,7 +54,8 @@ def _evaluated(traces: Iterable[Trace], mesh: Mesh, variables: np.ndarray) -> pd
     return pd.DataFrame(columns)
 
 
-def _skeleton(node: Node) -> Trace:
+def _skeleton(body: EditedBody) -> Iterator[Formula]:
+    node = Node(body)
     skeleton, root = node.skeleton, node.model.segments[0].name
     columns: dict[Names, ca.SX] = defaultdict(float)
     external = [(root, drag_wrench(skeleton.frames[root])), *load_wrenches(node)]
@@ -68,15 +72,15 @@ def _skeleton(node: Node) -> Trace:
         columns[f"velocity/{name}"] = node.motion.velocity[name]
     for name, moment in device_moments_nm(node).items():
         columns[f"device_moment/{name}"] = moment
-    return node.trace(columns)
+    yield node.formula(columns)
 
 
-def _muscles(body: EditedBody, mesh: Mesh) -> Iterator[Trace]:
+def _muscles(body: EditedBody) -> Iterator[Formula]:
     rate_w = energy.MODELS[body.energy_model]
-    for state in muscle_states(body, mesh):
+    for state in muscle_states(body):
         columns = {
             "muscle_force": state.properties.max_force_n * state.tendon_force,
             "fibre_length": state.properties.optimal_length_m * state.fibre.length,
             "metabolic_rate": rate_w(state.fibre, state.properties, 0),
         }
-        yield state.node.trace({named(kind, state.names): v for kind, v in columns.items()})
+        yield state.node.formula({named(kind, state.names): v for kind, v in columns.items()})

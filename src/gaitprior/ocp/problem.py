@@ -17,8 +17,9 @@ from gaitprior.nlp.assembly import Assembly
 from gaitprior.nlp.kernels import Kernel
 from gaitprior.nlp.mesh import Layout, Mesh, Quantity
 from gaitprior.nlp.program import Exact
-from gaitprior.ocp.dynamics import IMPULSE, impulse_trace, skeleton_traces
-from gaitprior.ocp.muscles import muscle_traces
+from gaitprior.ocp.dynamics import IMPULSE, impulse_trace, skeleton_formulas
+from gaitprior.ocp.formulas import traces
+from gaitprior.ocp.muscles import muscle_formulas
 from gaitprior.ocp.node import HALF_CYCLE, METABOLIC_RATE, SPEED, TORQUE_UNIT_NM, Node
 from gaitprior.ocp.terms import Term
 
@@ -48,8 +49,8 @@ class Problem:
         self._node, self._terms, self._idle = Node(body, mesh), terms, idle
         rows = [*_equations(body)] if dynamics else [*_NO_EQUATIONS]
         rows += [Quantity(f"cost/{name}", per_node=False) for name in terms]
-        traces = [*skeleton_traces(self._node), *muscle_traces(body, mesh)] if dynamics else []
-        kernels = [*map(Kernel, traces)]
+        writers = (skeleton_formulas, muscle_formulas) if dynamics else ()
+        kernels = [Kernel(trace) for write in writers for trace in traces(write, body, mesh)]
         kernels += [k for name in terms if name not in idle for k in self._kernels(name)]
         if dynamics and mesh.is_periodic and body.slope_rad:
             rows.append(IMPULSE)

@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from gaitprior.nlp import ipopt
-from gaitprior.nlp.compiler import compiler
+from gaitprior.nlp import ipopt, native
 from gaitprior.nlp.program import Elastic
 from gaitprior.nlp.solver import Limits, Minimiser, Status
 from gaitprior.ocp.diagnosis import diagnose
@@ -64,7 +63,7 @@ class Outcome(NamedTuple):
             prior_surprise=prior.surprise(costs["prior"]),
             prior_people=(*prior.trained_on, *prior.validated_on),
             prior_digest=prior.digest,
-            compiled=bool(compiler()),
+            compiled=native.library() is not None,
             versions={"python": platform.python_version()} | packages,
         )
 

@@ -1,6 +1,7 @@
 """Two gaits and their difference; and each effect across the variants that were solved again."""
 
 import math
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -84,7 +85,7 @@ def _draw_variants(axes: Axes, sides: pd.DataFrame, least: float) -> None:
     places = range(len(_BY_PRIOR) + len(_OTHERS))
     for _, row in sides.iterrows():
         color, dashes, marker = _SIDE_STYLES[row["side"]]
-        own = {"color": color, "marker": marker}
+        own: dict[str, Any] = {"color": color, "marker": marker}
         label = None if row["side"] == "both" else row["side"]
         axes.plot(row[list(_BY_PRIOR)].to_numpy(float), linestyle=dashes, label=label, **own)
         axes.plot(places[len(_BY_PRIOR) :], row[list(_OTHERS)], linestyle="", **own)

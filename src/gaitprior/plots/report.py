@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
@@ -17,7 +18,9 @@ from gaitprior.ocp.solution import Solution
 from gaitprior.plots.curves import Row, draw_cycle, draw_row
 from gaitprior.plots.style import PALETTE, PREDICTED, theme
 
-_PANELS, _ROW_HEIGHT_IN = 5, 3
+_PANELS, _ROW_HEIGHT_IN, _MARGIN_IN = 5, 3, 0.3
+# Fixed, because a layout engine would take longer than the solve.
+_PLACES = {"left": 0.058, "right": 0.985, "bottom": 0.18, "top": 0.81, "wspace": 0.45}
 _OTHER_ANGLES = ("pelvis_tilt", "lumbar_bending", "hip_adduction_r", "mtp_angle_r", "arm_flex_r")
 _MOMENTS = ("hip_flexion_r", "knee_flexion_r", "ankle_angle_r", "hip_adduction_r", "hip_rotation_r")
 _LEFT_COLOR, _LEFT_DASHES = PALETTE[3], (4, 1.5)
@@ -34,16 +37,23 @@ def plot_report(solution: Solution, reference: Reference | None) -> Figure:
         "cost of transport {cost_of_transport:.2f} J/kg/m: {status}"
     ).format_map(summary)
     rows, cycle = _rows(solution), measured_cycle(solution)
-    with theme():
-        figure = Figure(figsize=(13, _ROW_HEIGHT_IN * (1 + len(rows))), layout="constrained")
-        figure.suptitle(heading if solution.converged else f"NOT CONVERGED. {heading}")
-        top, *strips = figure.subfigures(1 + len(rows), 1, squeeze=False)[:, 0]
+    with theme(), rc_context({"axes.titley": 1.0}):
+        heights_in = [_MARGIN_IN, *[_ROW_HEIGHT_IN] * (1 + len(rows)), _MARGIN_IN * both]
+        figure = Figure(figsize=(13, sum(heights_in)))
+        heading = heading if solution.converged else f"NOT CONVERGED. {heading}"
+        figure.suptitle(heading, y=1 - 0.06 / sum(heights_in))
+        grid = figure.add_gridspec(len(heights_in), height_ratios=heights_in)
+        top, *strips = (figure.add_subfigure(grid[row]) for row in range(1, 2 + len(rows)))
         draw_row(top, Row(title, cycle, reference))
         for strip, ((name, unit), (table, shown)) in zip(strips, rows.items(), strict=True):
             _draw_curves(strip, name, unit, from_own_strike(solution, table), shown, both)
         if both:
             shift = align(cycle, reference)[1] if reference else 0
             _add_left(figure, top, from_own_strike(solution, cycle), shift)
+    figure.subplots_adjust(**_PLACES)
+    for axes in figure.axes:  # ticks take most of the drawing's time
+        axes.set_xticks([0, 50, 100])
+        axes.locator_params("y", nbins=4)
     return figure
 
 
@@ -93,4 +103,4 @@ def _add_left(figure: Figure, top: SubFigure, cycle: pd.DataFrame, shift: int) -
         draw_cycle(axes, curve, color=_LEFT_COLOR, dashes=_LEFT_DASHES, linewidth=2)
     right = Line2D([], [], color=PREDICTED, label="right, which r scores")
     left = Line2D([], [], color=_LEFT_COLOR, dashes=_LEFT_DASHES, label="left, from its own strike")
-    figure.legend(handles=[right, left], loc="outside lower center", ncols=2)
+    figure.legend(handles=[right, left], loc="lower center", ncols=2)

@@ -7,20 +7,45 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
-import seaborn as sns
+from matplotlib import style
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from PIL import Image
 
 from gaitprior.base.errors import InputError
 from gaitprior.base.storage import blank_seal, is_sealed, sealed, write_own
 
-PALETTE = sns.color_palette("colorblind").as_hex()
+# Seaborn's colours for the colour-blind. Importing it would take a fifth of a whole command.
+PALETTE = [
+    *("#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"),
+    *("#ca9161", "#fbafe4", "#949494", "#ece133", "#56b4e9"),
+]
 PREDICTED, MEASURED = PALETTE[0], "#555555"
 DPI = 150
 # At this width the text is still legible when a README scales the figure down.
 WIDTH_IN = 11.0
 
+_THEME: dict[str, Any] = {
+    "font.family": "DejaVu Sans",  # it comes with matplotlib, so every machine has it
+    "font.size": 10.56,
+    "axes.titlesize": "medium",
+    **dict.fromkeys(("legend.fontsize", "xtick.labelsize", "ytick.labelsize"), 9.68),
+    **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor"), ".15"),
+    **dict.fromkeys(("xtick.color", "ytick.color"), ".15"),
+    **dict.fromkeys(("xtick.major.size", "ytick.major.size", "lines.markersize"), 4.8),
+    **dict.fromkeys(("xtick.major.width", "ytick.major.width", "axes.linewidth"), 1.0),
+    **dict.fromkeys(("axes.spines.right", "axes.spines.top", "legend.frameon"), False),
+    "axes.prop_cycle": cycler(color=PALETTE),
+    "axes.axisbelow": True,
+    "grid.color": ".8",
+    "lines.linewidth": 1.2,
+    "lines.solid_capstyle": "round",
+    "patch.edgecolor": "white",
+    "patch.force_edgecolor": True,
+    "patch.linewidth": 0.8,
+    "pdf.fonttype": 42,  # journals refuse the default Type 3 fonts
+    "svg.hashsalt": "gaitprior",
+}
 _SEAL = blank_seal("figure")
 # Without the date and the library's version, equal figures give equal bytes.
 _METADATA: dict[str, dict[str, Any]] = {
@@ -57,17 +82,7 @@ def add_notes(figure: Figure, notes: Sequence[str]) -> None:
 @contextmanager
 def theme() -> Iterator[None]:
     """Draw inside this, on a bare `Figure`: it needs no display and changes no global state."""
-    with mpl.rc_context():
-        mpl.rcdefaults()
-        own = {
-            "axes.spines.right": False,
-            "axes.spines.top": False,
-            "legend.frameon": False,
-            "pdf.fonttype": 42,  # journals refuse the default Type 3 fonts
-            "svg.hashsalt": "gaitprior",
-        }
-        # The font comes with matplotlib, so every machine has it.
-        sns.set_theme("paper", "ticks", PALETTE, font="DejaVu Sans", font_scale=1.1, rc=own)
+    with style.context(_THEME, after_reset=True):
         yield
 
 
@@ -81,8 +96,9 @@ def save_figure(figure: Figure, path: Path) -> None:
     suffix, file = path.suffix.lower(), io.BytesIO()
     if suffix not in _METADATA:
         raise InputError(f"{path}: a figure's name must end in one of {', '.join(_METADATA)}")
+    unpacked: dict[str, Any] = {"pil_kwargs": {"compress_level": 0}} if suffix == ".png" else {}
     with theme():
-        figure.savefig(file, format=suffix[1:], dpi=DPI, metadata=_METADATA[suffix])
+        figure.savefig(file, format=suffix[1:], dpi=DPI, metadata=_METADATA[suffix], **unpacked)
     if suffix == ".png":
         write_own(path, _with_palette(file), is_own_png)
     else:

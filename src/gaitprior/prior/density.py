@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Self
@@ -20,8 +21,7 @@ FORMAT_VERSION = 1
 LOG_VARIANCE_LIMIT = 8.0
 QUANTILE_LEVELS = (np.arange(100) + 0.5) / 100
 _LEAST_SPREAD = 1e-3  # a single second of validation gait has none
-HESSIAN_BLOCK_ROWS = 8  # keeps a block's tangents in the processor's cache
-BLOCK_ROWS = 10_000  # bounds the memory that a pass over a large sample takes
+BLOCK_ROWS = 1_000  # bounds the memory that a pass over a large sample takes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +65,7 @@ class Prior:
 
         The log-variance counts for the settings' `variance_weight`.
         """
-        return np.concatenate([_Reconstruction(self, b).nll.mean(axis=1) for b in _blocks(x)])
+        return np.concatenate([Evaluation(self, b).value for b in _blocks(x)])
 
     def gradient(self, x: np.ndarray) -> np.ndarray:
         """The gradient of each row's value: (n, channels).
@@ -73,18 +73,15 @@ class Prior:
         Args:
             x: Rows of `channels`, (n, channels).
         """
-        return _Reconstruction(self, x).gradient() / (len(self.channels) * self.scale)
+        return Evaluation(self, x).gradient
 
     def hessian(self, x: np.ndarray) -> np.ndarray:
-        """The exact Hessian of each row's value, in general indefinite: (n, channels, channels).
+        """The Hessian of each row's value, to single precision: (n, channels, channels).
 
         Args:
             x: Rows of `channels`, (n, channels).
         """
-        blocks = _blocks(x, HESSIAN_BLOCK_ROWS)
-        hessian = np.concatenate([_Reconstruction(self, block).hessian() for block in blocks])
-        hessian /= len(self.channels) * np.outer(self.scale, self.scale)
-        return hessian
+        return np.concatenate([Evaluation(self, block).hessian() for block in _blocks(x)])
 
     def reconstruct(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The decoded mean and SD of each channel, in its unit.
@@ -93,7 +90,7 @@ class Prior:
             x: Rows of `channels`, (n, channels). NaN is an unknown value.
         """
         blanked = np.where(np.isnan(x), self.offset, x)
-        decoded = (_Reconstruction(self, block) for block in _blocks(blanked))
+        decoded = (Evaluation(self, block) for block in _blocks(blanked))
         r, precision = np.hstack([(each.r, each.precision) for each in decoded])
         return blanked - r * self.scale, self.scale / np.sqrt(precision)
 
@@ -177,8 +174,8 @@ def require_disjoint(prior_people: Iterable[str], scored_people: Iterable[str]) 
         )
 
 
-def _blocks(x: np.ndarray, rows: int = BLOCK_ROWS) -> list[np.ndarray]:
-    return np.split(x, range(rows, len(x), rows))
+def _blocks(x: np.ndarray) -> list[np.ndarray]:
+    return np.split(x, range(BLOCK_ROWS, len(x), BLOCK_ROWS))
 
 
 class _Meta(Settings):
@@ -188,15 +185,17 @@ class _Meta(Settings):
     minutes: pydantic.PositiveFloat
 
 
-class _Reconstruction:
-    """Each channel's NLL, ½(w·s + r²·exp(−s)), and the derivatives of their sum by the z-scores.
+class Evaluation:
+    """One pass of a prior over some rows, which its value and both derivatives share.
 
+    Each channel's NLL is ½(w·s + r²·exp(−s)).
     r is the z-score less its decoded mean, and s = 8·tanh(t) bounds the decoded log-variance t.
     w is the settings' `variance_weight`.
     """
 
     def __init__(self, prior: Prior, x: np.ndarray) -> None:
         z = (np.asarray(x, dtype=np.float64) - prior.offset) / prior.scale
+        self._scale = prior.scale
         self.encoder = Pass(prior.encoder, z)
         self.decoder = Pass(prior.decoder, self.encoder.output)
         mean, t = np.hsplit(self.decoder.output, 2)
@@ -205,24 +204,32 @@ class _Reconstruction:
         self.misfit = self.r**2 * self.precision
         weight = prior.settings.variance_weight
         self.nll = (weight * LOG_VARIANCE_LIMIT * self.tanh + self.misfit) / 2
+        self.value = self.nll.mean(axis=1)
 
         self.ds_dt = LOG_VARIANCE_LIMIT * (1 - self.tanh**2)
         self.by_r, self.by_t = self.r * self.precision, (weight - self.misfit) / 2 * self.ds_dt
         self.by_output = np.hstack([-self.by_r, self.by_t])
 
+    @cached_property
+    def _by_latent(self) -> np.ndarray:
+        return self.decoder.pull_back(self.by_output)
+
+    @cached_property
     def gradient(self) -> np.ndarray:
-        return self.by_r + self.encoder.pull_back(self.decoder.pull_back(self.by_output))
+        by_z = self.by_r + self.encoder.pull_back(self._by_latent)
+        return by_z / (len(self._scale) * self._scale)
 
     def hessian(self) -> np.ndarray:
         # The decoder's share is formed in the latents, which are fewer than the channels.
         d_output, latent_hessian = self.decoder.expand(self.by_output)
-        d_latent, hessian = self.encoder.expand(self.decoder.pull_back(self.by_output))
+        d_latent, hessian = self.encoder.expand(self._by_latent)
         d_mean, d_t = np.split(d_output, 2, axis=2)
 
         # With the square completed, the NLL's second differential in (r, t) is
         # exp(−s)·(dr − r·ds)² + bend·dt².
         bend = -self.misfit / 2 * self.ds_dt**2 - 2 * self.tanh * self.by_t
         latent_hessian += sandwich(d_t, bend)
-        d_shift = d_latent @ (d_mean + d_t * (self.r * self.ds_dt)[:, None])
-        hessian += sandwich(np.eye(self.r.shape[1]) - d_shift, self.precision)
-        return hessian + d_latent @ latent_hessian @ d_latent.mT
+        d_shift = d_latent @ (d_mean + d_t * (self.r * self.ds_dt)[:, None].astype(np.float32))
+        hessian += sandwich(np.eye(self.r.shape[1], dtype=np.float32) - d_shift, self.precision)
+        hessian += d_latent @ latent_hessian @ d_latent.mT
+        return hessian / (len(self._scale) * np.outer(self._scale, self._scale))

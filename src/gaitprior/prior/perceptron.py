@@ -35,16 +35,17 @@ class Pass:
 
         Only the GELUs bend, so the Hessian is a sum over hidden layers of T·diag(g·GELU″)·Tᵀ,
         with T the tangents that enter the layer and g the adjoint that comes back to it.
+        Both are in single precision: a Hessian shapes a solver's steps, but not where they end.
         """
-        tangents = self._weights[0]
+        tangents, *weights = (weight.astype(np.float32) for weight in self._weights)
         rows, inputs = len(adjoint), len(tangents)
-        hessian = np.zeros((rows, inputs, inputs))
+        hessian = np.zeros((rows, inputs, inputs), np.float32)
         for g, slope, bend, weight in zip(
-            self._adjoints(adjoint)[1:], self._slopes, self._bends, self._weights[1:], strict=True
+            self._adjoints(adjoint)[1:], self._slopes, self._bends, weights, strict=True
         ):
             hessian += sandwich(tangents, g * bend)
-            stacked = (tangents * slope[:, None]).reshape(-1, len(weight))  # one product for all
-            tangents = (stacked @ weight).reshape(rows, inputs, -1)
+            scaled = tangents * slope[:, None].astype(np.float32)
+            tangents = (scaled.reshape(-1, len(weight)) @ weight).reshape(rows, inputs, -1)
         return tangents, hessian
 
     def _adjoints(self, adjoint: np.ndarray) -> list[np.ndarray]:
@@ -57,4 +58,4 @@ class Pass:
 
 def sandwich(tangents: np.ndarray, diagonal: np.ndarray) -> np.ndarray:
     """T·diag(d)·Tᵀ for each row."""
-    return (tangents * diagonal[:, None]) @ tangents.mT
+    return (tangents * diagonal[:, None].astype(tangents.dtype)) @ tangents.mT

@@ -11,8 +11,9 @@ from gaitprior.body.edited import SLOPE
 from gaitprior.body.skeleton import levelling, pelvis_angles
 from gaitprior.nlp.kernels import Kernel, Trace
 from gaitprior.nlp.mesh import Tap
+from gaitprior.nlp.program import Last
 from gaitprior.ocp.node import Names, Node
-from gaitprior.prior.density import Prior
+from gaitprior.prior.density import Evaluation, Prior
 from gaitprior.prior.masking import unscored
 
 HEADING = "heading_rad"  # a mesh may have this direction of travel: 0 is +x, and +π/2 is −z
@@ -82,35 +83,31 @@ class PriorKernel(Kernel):
         self._shape = nodes, len(views.outputs) // len(prior.channels), len(prior.channels)
         self.jacobian_pattern = np.array([np.zeros(inputs, int), np.arange(inputs)])
         self.hessian_pattern = np.array(np.triu_indices(inputs))
+        self._at, self._slopes = Last(self._evaluation), Last(self._view_slopes)
 
     def value(self, x: np.ndarray) -> np.ndarray:
-        values = self._prior.value(self._channels(x))
-        return values.reshape(len(x), -1).mean(axis=1, keepdims=True)
+        return self._at(x).value.reshape(len(x), -1).mean(axis=1, keepdims=True)
 
     def jacobian(self, x: np.ndarray) -> np.ndarray:
-        gradient = self._prior.gradient(self._channels(x))
-        return (
-            np.einsum("nvc,nvci->ni", gradient.reshape(self._shape), self._slopes(x))
-            / self._shape[1]
-        )
+        gradient = self._at(x).gradient.reshape(self._shape)
+        return np.einsum("nvc,nvci->ni", gradient, self._slopes(x)) / self._shape[1]
 
     def hessian(self, x: np.ndarray, multipliers: np.ndarray, *, convex: bool) -> np.ndarray:
-        channels, slopes = self._channels(x), self._slopes(x)
-        curvature = self._prior.hessian(channels)
+        slopes, curvature = self._slopes(x), self._at(x).hessian()
         if convex:
             scale = np.outer(self._prior.scale, self._prior.scale)
             values, vectors = np.linalg.eigh(curvature * scale)
             curvature = (vectors * np.maximum(values, 0)[:, None]) @ vectors.mT / scale
         hessian = (slopes.mT @ curvature.reshape(*self._shape, -1) @ slopes).sum(axis=1)
         if not convex:
-            bends = self._views.hessian(x, self._prior.gradient(channels), convex=False)
+            bends = self._views.hessian(x, self._at(x).gradient, convex=False)
             hessian[:, *self._views.hessian_pattern] += bends
         return multipliers / self._shape[1] * hessian[:, *self.hessian_pattern]
 
-    def _channels(self, x: np.ndarray) -> np.ndarray:
-        return self._views.value(x).reshape(-1, self._shape[2])
+    def _evaluation(self, x: np.ndarray) -> Evaluation:
+        return Evaluation(self._prior, self._views.value(x).reshape(-1, self._shape[2]))
 
-    def _slopes(self, x: np.ndarray) -> np.ndarray:
+    def _view_slopes(self, x: np.ndarray) -> np.ndarray:
         slopes = np.zeros((len(x), len(self._views.outputs), x.shape[1]))
         slopes[:, *self._views.jacobian_pattern] = self._views.jacobian(x)
         return slopes.reshape(*self._shape, -1)

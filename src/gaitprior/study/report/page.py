@@ -37,7 +37,7 @@ PAPER_HOURS = 58
 CAPTIONS = Path("workflow/report")
 _SHOWN_TABLES = ("claims", "targets", "corpus")
 _PACKAGES = (
-    *("gaitprior", "casadi", "numpy", "scipy", "pandas", "matplotlib", "seaborn"),
+    *("gaitprior", "casadi", "numpy", "scipy", "pandas", "matplotlib"),
     *("torch", "lightning", "opensim", "snakemake"),
 )
 _MAX_CAPTION_BYTES = 100_000

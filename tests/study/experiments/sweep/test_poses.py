@@ -6,7 +6,8 @@ from matplotlib.patches import FancyArrow
 from gaitprior.analysis.cycle import gait_cycle
 from gaitprior.analysis.size import leg_length_m
 from gaitprior.plots.body import outlines, project
-from gaitprior.study.experiments.sweep.poses import ARROW_M_PER_BW, PHASES_PERCENT, plot_poses
+from gaitprior.plots.playback import ARROW_M_PER_BW
+from gaitprior.study.experiments.sweep.poses import PHASES_PERCENT, plot_poses
 from gaitprior.study.figures.selection import AtSpeed
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 
 from gaitprior.analysis.cycle import ground_loads, of_kind, sampled, travel_m
@@ -63,8 +63,9 @@ def _draw_panel(axes: Axes, speed_mps: float, tried: list[Solution], color: str)
 def _draw_step(axes: Axes, solution: Solution, color: str) -> None:
     model, samples = solution.model, sampled(solution).iloc[list(PHASES_PERCENT)]
     positions, loads = of_kind(samples, "position"), ground_loads(solution, samples)
-    shades = sns.light_palette(color, 7).as_hex()
-    fills = {"r": shades[6], "": shades[3], "l": shades[1]}
+    shares = {"r": 1.0, "": 0.55, "l": 0.22}  # of the colour, mixed with white
+    ink = 1 - np.array(to_rgb(color))
+    fills = {side: to_hex(tuple(1 - share * ink)) for side, share in shares.items()}
     travels_m = travel_m(solution, samples)
     for number, pose in enumerate(outlines(model, positions)):
         pelvis_m = positions[model.root_translation(0)].iloc[number]
