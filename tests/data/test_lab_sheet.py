@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -94,11 +96,10 @@ def test_what_the_signals_do_not_tell_is_asked_for(read, overground, change, mes
 def test_the_tail_of_a_stance_is_not_given_to_the_foot_that_is_about_to_land(read, overground):
     angles, forces = (table.loc[0.35:] for table in overground().values())
     is_tail = forces.index < 0.6
-    angles.loc[:0.5, ["knee_angle_r", "knee_angle_l"]] = 15, 3
     tail = forces.filter(like="r_force").mul(is_tail, axis=0).add_prefix("first_")
     forces.loc[is_tail, forces.columns[:3]] = 0
-    with pytest.raises(InputError, match="first_r_force_v follows neither leg"):
-        read(angles, forces.join(tail))
+    inferred = read(angles, forces.join(tail)).row["inferred"]
+    assert re.search("right_force [^;]*first_r_force_v", inferred)
 
 
 def test_a_validation_set_is_refused(read, overground):

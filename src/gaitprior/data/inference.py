@@ -10,11 +10,14 @@ from scipy.constants import g
 
 from gaitprior.base.channels import SIDES
 from gaitprior.base.errors import InputError
+from gaitprior.data.bearing import bearer
 from gaitprior.data.cycles import foot_strikes
+from gaitprior.data.filtering import smooth_angles
 from gaitprior.data.force_columns import columns_along, force_columns
 from gaitprior.data.recording import time_series
 from gaitprior.data.trials import Entry, Span
 
+HIPS = [f"hip_flexion_{side}" for side in SIDES]
 KNEES = [f"knee_angle_{side}" for side in SIDES]
 MIN_MEAN_KNEE_DEG = 5.0
 # A pelvis that travels slower than this is on a treadmill, or not under way.
@@ -23,10 +26,8 @@ MIN_SPEED_MPS = 0.3
 SURELY_WALKING_MPS, SURELY_RUNNING_MPS = 1.7, 2.6
 # Above this share of the peak vertical force, a plate is loaded.
 LOADED_SHARE = 0.1
-# The standing leg's knee is at least this much straighter than the other's, on average.
-MIN_KNEE_CONTRAST_DEG = 5.0
-# Late in a stance the other knee is the straighter, so a stance's cut-off tail needs more proof.
-TAIL_S, SWING_CONTRAST_DEG = 0.3, 20.0
+# A thigh's and a shank's length, and a cut-off for the angles: enough to tell a swing.
+SEGMENT_M, SWING_CUTOFF_HZ = 0.42, 6.0
 MAX_FLIGHT_S = 0.25
 # A record that starts or ends below this share of its median force does so beside the plates.
 MIN_END_SHARE = 0.6
@@ -51,7 +52,9 @@ def infer(
             raise Doubt("force_shift_s", "the forces and the angles share no time")
         feet = [entry.right_force, entry.left_force]
         if not entry.right_force:
-            feet = _plates_of_feet(plates, sign * knees)
+            hips = time_series(angles, HIPS, folder / entry.angle_file)
+            speeds_mps = _ankle_speeds_mps(hips, sign * knees, plates.index.to_numpy())
+            feet = _plates_of_feet(plates, speeds_mps)
         feet_n = pd.DataFrame({i: plates[list(own)].sum(axis=1) for i, own in enumerate(feet)})
         cells |= {"right_force": feet[0], "left_force": feet[1]}
         if not feet_n.to_numpy().max() > 0:
@@ -118,19 +121,23 @@ def _vertical_n(entry: Entry, forces: pd.DataFrame, folder: Path) -> pd.DataFram
     return pd.DataFrame(vertical.to_numpy(), vertical.index + entry.force_shift_s, plates)
 
 
-def _plates_of_feet(plates: pd.DataFrame, flexion: pd.DataFrame) -> list[tuple[str, ...]]:
-    """A plate is the straighter leg's while it bears most of the load. Names prove nothing."""
+def _ankle_speeds_mps(hips: pd.DataFrame, knees: pd.DataFrame, time_s: np.ndarray) -> np.ndarray:
+    """How fast each ankle moves forwards from its hip, by time and side, given their flexions."""
+    ahead_m = SEGMENT_M * (np.sin(hips) + np.sin(hips - knees.to_numpy()))
+    ahead_m = smooth_angles(pd.DataFrame(ahead_m), SWING_CUTOFF_HZ)
+    speeds_mps = np.gradient(ahead_m, ahead_m.index, axis=0)
+    return np.column_stack([np.interp(time_s, ahead_m.index, own) for own in speeds_mps.T])
+
+
+def _plates_of_feet(plates: pd.DataFrame, speeds_mps: np.ndarray) -> list[tuple[str, ...]]:
+    """The plates of the right foot and those of the left, from their vertical forces."""
     columns, load = "right_force and left_force", plates.to_numpy()
-    right, left = (np.interp(plates.index, flexion.index, flexion[knee]) for knee in KNEES)
-    contrast_deg = np.degrees(left - right)
-    bears = (load > 0.75 * load.sum(axis=1, keepdims=True)) & (load > 0.5 * load.max())
     feet: list[list[str]] = [[], []]
     unclear = []
-    for plate, own, alone in zip(plates.columns, load.T, bears.T, strict=True):
-        is_tail = alone[0] and not alone[plates.index > plates.index[0] + TAIL_S].any()
-        least_deg = SWING_CONTRAST_DEG if is_tail else MIN_KNEE_CONTRAST_DEG
-        if alone.any() and abs(contrast_deg[alone].mean()) > least_deg:
-            feet[int(contrast_deg[alone].mean() < 0)].append(plate)
+    for plate, own in zip(plates.columns, load.T, strict=True):
+        # The mass may be unknown yet, but the highest load is about a body weight or two.
+        if own.max() > 0 and (side := bearer(own / load.max(), speeds_mps)) is not None:
+            feet[side].append(plate)
         elif own.max() > LOADED_SHARE * load.max():
             unclear.append(plate)
     # A plate that is loaded only in double support is the other foot's, if that has none.

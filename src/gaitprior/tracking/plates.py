@@ -13,17 +13,15 @@ from gaitprior.base.channels import FORCES, SIDES
 from gaitprior.base.errors import InputError
 from gaitprior.body.model import Model, Vector
 from gaitprior.body.points import points_m
+from gaitprior.data.bearing import bearer
 from gaitprior.data.filtering import MIN_STANCE_PEAK_BW, NOISE_FLOOR_BW, stances
 from gaitprior.data.force_columns import centre_columns, force_columns
 from gaitprior.data.recording import read_forces
 
 _FARTHEST_M = 0.4  # from the middle of a foot to its centre of pressure
-_NEARER = 0.7  # the loaded foot's distance over the other's
 _LEAST_TRAVEL_M = 0.01  # a centre of pressure that moves less is a placeholder
 _METRES_PER_UNIT = (1.0, 0.01, 0.001)
-_PLANTED_MPS = 0.5  # of a sole's slowest point
-_SWINGING_MPS = 0.6  # how much faster than the other a foot moves in the air
-_STRAY_SHARE = 0.2  # of a stance's impulse, during which its foot may seem to swing
+_PLANTED_MPS = 0.5
 _LANDING_S = 0.15  # how much longer than it is planted a foot may bear load
 _SHARING_S = 0.04  # the same, for a load that matters beside the other foot's
 _MARGIN_S = 0.1
@@ -47,8 +45,7 @@ class _Body(NamedTuple):
     pelvis_m: np.ndarray
     soles_m: np.ndarray  # their middles
     reaches_m: np.ndarray  # from there to the heel or the toes, as seen from above
-    is_planted: np.ndarray
-    is_swinging: np.ndarray
+    speeds_mps: np.ndarray  # over the ground, of each sole's slowest point
 
     def during(self, samples: slice) -> "_Body":
         return _Body(*(part[samples] for part in self))
@@ -98,7 +95,7 @@ def foot_forces(
     for plate in range(loads_bw.shape[1]):
         for stance in stances(np.nan_to_num(loads_bw[:, plate, 1])):
             load_bw, centre_m = loads_bw[stance, plate], centres_m[stance, plate]
-            side = _bearer(body.during(stance), load_bw, centre_m)
+            side = _side_of(body.during(stance), load_bw, centre_m)
             if side is not None:
                 forces_bw[stance, side] += load_bw
                 may_bear_both[stance] |= ~_is_under(body.during(stance), side, centre_m)
@@ -136,13 +133,11 @@ def _body(model: Model, positions: pd.DataFrame, time_s: np.ndarray, belt_mps: f
         rims_m = _apart_m(sole_m, middles_m[-1][:, None]) + [sphere.radius_m for sphere in spheres]
         reaches_m.append(rims_m.max(axis=1))
         slowest_mps.append(np.linalg.norm(over_ground_mps, axis=2).min(axis=1))
-    speeds_mps = np.column_stack(slowest_mps)
     return _Body(
         pelvis_m=path_m([(model.segments[0].name, (0, 0, 0))])[:, 0],
         soles_m=np.stack(middles_m, axis=1),
         reaches_m=np.column_stack(reaches_m),
-        is_planted=speeds_mps < _PLANTED_MPS,
-        is_swinging=speeds_mps - speeds_mps[:, ::-1] > _SWINGING_MPS,
+        speeds_mps=np.column_stack(slowest_mps),
     )
 
 
@@ -162,7 +157,7 @@ def _centres_m(centres: np.ndarray, loads_bw: np.ndarray, feet_m: np.ndarray) ->
     return centres_m
 
 
-def _bearer(body: _Body, load_bw: np.ndarray, centre_m: np.ndarray) -> int | None:
+def _side_of(body: _Body, load_bw: np.ndarray, centre_m: np.ndarray) -> int | None:
     """The side that a stance belongs to, if its place and the feet's motion do not disagree."""
     weights, known = load_bw[:, 1], ~np.isnan(centre_m).any(axis=1)
     is_measured, is_firm = known.any(), weights > MIN_STANCE_PEAK_BW
@@ -172,12 +167,9 @@ def _bearer(body: _Body, load_bw: np.ndarray, centre_m: np.ndarray) -> int | Non
         height_m = body.pelvis_m[:, 1] - body.soles_m[..., 1].min(axis=1)
         known, centre_m = ~known, body.pelvis_m - load_bw * (height_m / weights)[:, None]
     distances_m = np.average(_apart_m(body.soles_m, centre_m[:, None])[known], 0, weights[known])
-    is_down = np.average(body.is_swinging & is_firm[:, None], 0, weights) < _STRAY_SHARE
     if is_measured and distances_m.min() > _FARTHEST_M:
         return None
-    is_near = _NEARER * distances_m <= distances_m.min()
-    (sides,) = np.nonzero(is_down & is_near)
-    return int(sides[0]) if len(sides) == 1 else None
+    return bearer(weights, body.speeds_mps, distances_m)
 
 
 def _is_under(body: _Body, side: int, centre_m: np.ndarray) -> np.ndarray:
@@ -191,7 +183,7 @@ def _unloaded_steps(forces_bw: np.ndarray, body: _Body) -> list[tuple[int, slice
     """The side and the samples of each time that a foot is planted, and no plate bears it."""
     return [
         (side, step)
-        for side, is_planted in enumerate(body.is_planted.T)
+        for side, is_planted in enumerate(body.speeds_mps.T < _PLANTED_MPS)
         for (step,) in ndimage.find_objects(ndimage.label(is_planted)[0])
         if (forces_bw[step, side, 1] == 0).any() and not (forces_bw[step, side, 1] > 0).any()
     ]
