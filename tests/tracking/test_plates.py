@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 from gaitprior import InputError
 from gaitprior.formats.mot import write_mot
 from gaitprior.tracking.axes import turned
+from gaitprior.tracking.measurements import Measurements
 from gaitprior.tracking.plates import foot_forces, read_plates
 
 CENTRES = [f"ground_force_p{axis}" for axis in "xyz"]
@@ -86,6 +87,12 @@ def test_no_cut_gives_a_stance_to_the_wrong_foot(truth, shared_out, layout, cent
         assert largest_error_bw(forces_bw, truth) < 0.1, first
         known.append(forces_bw.notna().mean(axis=None))
     assert np.mean(known) > (0.95 if layout == "two plates" else 0.3)
+
+
+def test_a_force_is_known_up_to_the_ends_of_its_record_and_no_farther():
+    ramp = pd.DataFrame({"grf_y_r": np.linspace(0, 1, 101)}, np.linspace(0, 1, 101))
+    at_nodes = Measurements(forces_bw=ramp).at(time_s := np.arange(-1, 52) / 50).forces_bw
+    np.testing.assert_allclose(at_nodes["grf_y_r"], [np.nan, *time_s[1:-1], np.nan], atol=0.004)
 
 
 def test_a_step_beside_the_plates_is_unknown_and_not_zero(truth, shared_out):

@@ -59,5 +59,8 @@ def _averaged(table: pd.DataFrame, time_s: np.ndarray) -> pd.DataFrame:
     if table.empty:
         return pd.DataFrame(index=time_s)
     lags = np.linspace(-1, 1, 17)[1:-1]
-    shifted = [interpolated(table, time_s + lag * (time_s[1] - time_s[0])) for lag in lags]
+    # A node that is on record stays known, though its triangle reaches beyond the record's end.
+    limits_s = np.minimum(time_s, table.index[0]), np.maximum(time_s, table.index[-1])
+    shifted_s = np.clip(time_s + lags[:, None] * (time_s[1] - time_s[0]), *limits_s)
+    shifted = [interpolated(table, own_s) for own_s in shifted_s]
     return pd.DataFrame(np.average(shifted, 0, 1 - abs(lags)), time_s, table.columns)
