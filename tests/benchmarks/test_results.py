@@ -57,6 +57,7 @@ def test_growth_tells_linear_from_quadratic(load):
 
 
 def test_the_recipes_standing_pose_bears_the_bodys_weight(load):
-    problem = load("common").problem_of(load("baselines").mocos_task())
-    values = problem.assembly.values(load("baselines")._standing(Scenario(), problem))
+    scenario = load("baselines").mocos_task()
+    problem = load("common").problem_of(scenario)
+    values = problem.assembly.values(load("baselines")._standing(scenario, problem))
     assert values[problem.rows.index["balance/pelvis_ty"]] == pytest.approx(0, abs=1e-6)
