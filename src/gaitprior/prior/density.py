@@ -219,17 +219,28 @@ class Evaluation:
         by_z = self.by_r + self.encoder.pull_back(self._by_latent)
         return by_z / (len(self._scale) * self._scale)
 
+    def convex_hessian(self) -> np.ndarray:
+        """Gauss and Newton's: the curvature that it would have if the network were linear."""
+        d_mean = np.split(self.decoder.tangents[-1], 2, axis=2)[0]
+        return self._in_units(self._misfit_hessian(d_mean))
+
     def hessian(self) -> np.ndarray:
         # The decoder's share is formed in the latents, which are fewer than the channels.
-        d_output, latent_hessian = self.decoder.expand(self.by_output)
-        d_latent, hessian = self.encoder.expand(self._by_latent)
-        d_mean, d_t = np.split(d_output, 2, axis=2)
+        d_latent = self.encoder.tangents[-1]
+        d_mean, d_t = np.split(self.decoder.tangents[-1], 2, axis=2)
 
         # With the square completed, the NLL's second differential in (r, t) is
         # exp(−s)·(dr − r·ds)² + bend·dt².
         bend = -self.misfit / 2 * self.ds_dt**2 - 2 * self.tanh * self.by_t
-        latent_hessian += sandwich(d_t, bend)
-        d_shift = d_latent @ (d_mean + d_t * (self.r * self.ds_dt)[:, None].astype(np.float32))
-        hessian += sandwich(np.eye(self.r.shape[1], dtype=np.float32) - d_shift, self.precision)
-        hessian += d_latent @ latent_hessian @ d_latent.mT
+        latent_hessian = self.decoder.hessian(self.by_output) + sandwich(d_t, bend)
+        lean = (self.r * self.ds_dt)[:, None].astype(np.float32)
+        hessian = self._misfit_hessian(d_mean + d_t * lean)
+        hessian += self.encoder.hessian(self._by_latent) + d_latent @ latent_hessian @ d_latent.mT
+        return self._in_units(hessian)
+
+    def _misfit_hessian(self, d_mean: np.ndarray) -> np.ndarray:
+        d_r = np.eye(len(self._scale), dtype=np.float32) - self.encoder.tangents[-1] @ d_mean
+        return sandwich(d_r, self.precision)
+
+    def _in_units(self, hessian: np.ndarray) -> np.ndarray:
         return hessian / (len(self._scale) * np.outer(self._scale, self._scale))

@@ -1,6 +1,7 @@
 """A GELU perceptron in NumPy, with exact first and second derivatives over a batch of rows."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -30,23 +31,28 @@ class Pass:
         """The gradient of adjoint·output, (rows, inputs)."""
         return self._adjoints(adjoint)[0]
 
-    def expand(self, adjoint: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The output's tangents, (rows, inputs, outputs), and the Hessian of adjoint·output.
+    @cached_property
+    def tangents(self) -> list[np.ndarray]:
+        """Each layer's derivatives by the input, before its GELU: (rows, inputs, outputs).
 
-        Only the GELUs bend, so the Hessian is a sum over hidden layers of T·diag(g·GELU″)·Tᵀ,
-        with T the tangents that enter the layer and g the adjoint that comes back to it.
-        Both are in single precision: a Hessian shapes a solver's steps, but not where they end.
+        They are in single precision: a Hessian shapes a solver's steps, but not where they end.
         """
-        tangents, *weights = (weight.astype(np.float32) for weight in self._weights)
-        rows, inputs = len(adjoint), len(tangents)
-        hessian = np.zeros((rows, inputs, inputs), np.float32)
-        for g, slope, bend, weight in zip(
-            self._adjoints(adjoint)[1:], self._slopes, self._bends, weights, strict=True
-        ):
-            hessian += sandwich(tangents, g * bend)
-            scaled = tangents * slope[:, None].astype(np.float32)
-            tangents = (scaled.reshape(-1, len(weight)) @ weight).reshape(rows, inputs, -1)
-        return tangents, hessian
+        first, *weights = (weight.astype(np.float32) for weight in self._weights)
+        tangents = [first]
+        for slope, weight in zip(self._slopes, weights, strict=True):
+            scaled = tangents[-1] * slope[:, None].astype(np.float32)
+            flat = scaled.reshape(-1, len(weight)) @ weight
+            tangents.append(flat.reshape(len(slope), len(first), -1))
+        return tangents
+
+    def hessian(self, adjoint: np.ndarray) -> np.ndarray:
+        """That of adjoint·output, (rows, inputs, inputs).
+
+        Only the GELUs bend, so it is a sum over hidden layers of T·diag(g·GELU″)·Tᵀ, with T the
+        layer's tangents and g the adjoint that comes back to it.
+        """
+        layers = zip(self.tangents[:-1], self._adjoints(adjoint)[1:], self._bends, strict=True)
+        return np.sum([sandwich(tangents, g * bend) for tangents, g, bend in layers], axis=0)
 
     def _adjoints(self, adjoint: np.ndarray) -> list[np.ndarray]:
         """The gradient of adjoint·output with respect to each layer's input."""

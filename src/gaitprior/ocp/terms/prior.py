@@ -93,14 +93,11 @@ class PriorKernel(Kernel):
         return np.einsum("nvc,nvci->ni", gradient, self._slopes(x)) / self._shape[1]
 
     def hessian(self, x: np.ndarray, multipliers: np.ndarray, *, convex: bool) -> np.ndarray:
-        slopes, curvature = self._slopes(x), self._at(x).hessian()
-        if convex:
-            scale = np.outer(self._prior.scale, self._prior.scale)
-            values, vectors = np.linalg.eigh(curvature * scale)
-            curvature = (vectors * np.maximum(values, 0)[:, None]) @ vectors.mT / scale
+        slopes, at = self._slopes(x), self._at(x)
+        curvature = at.convex_hessian() if convex else at.hessian()
         hessian = (slopes.mT @ curvature.reshape(*self._shape, -1) @ slopes).sum(axis=1)
         if not convex:
-            bends = self._views.hessian(x, self._at(x).gradient, convex=False)
+            bends = self._views.hessian(x, at.gradient, convex=False)
             hessian[:, *self._views.hessian_pattern] += bends
         return multipliers / self._shape[1] * hessian[:, *self.hessian_pattern]
 
