@@ -73,9 +73,11 @@ def test_a_reconstruction_measures_as_the_gait_that_it_repeats(reconstructed, sh
     for side, bent_deg in ("r", 0), ("l", 5):
         own = expected | {
             "hip_flexion_deg": expected["hip_flexion_deg"] + bent_deg,
+            "contact_hip_flexion_deg": expected["contact_hip_flexion_deg"] + bent_deg,
             "hip_extension_deg": expected["hip_extension_deg"] - bent_deg,
         }
-        for name, found in measure(gait, expected, side).items():
+        moved = {"toe_clearance_mm", "contact_foot_pitch_deg"} if bent_deg else set()
+        for name, found in measure(gait, expected.keys() - moved, side).items():
             tolerance = {"abs": 1} if name in angles else {"rel": 0.02}
             assert found == pytest.approx(own[name], **tolerance), name
     both = value("hip_flexion_deg", gait) - value("hip_flexion_deg", gait, "r")
@@ -86,7 +88,8 @@ def test_what_needs_a_stride_is_missing_without_one(reconstructed, shipped_walk)
     part = reconstructed(0.6)
     known = {name for name, found in measure(part, MEASURES).items() if found is not None}
     whole_motion = {"speed_mps", "cost_of_transport", "prior_surprise"}
-    assert known == whole_motion | {"prior_value", "peak_force_bw", "forward_lean_deg"}
+    whole_motion |= {"net_cost_of_transport", "forward_lean_deg"}
+    assert known == whole_motion | {"prior_value", "peak_force_bw"}
     table = compare(shipped_walk, part)
     assert set(table.dropna()["measure"]) == whole_motion and table["a"].notna().all()
     assert "missing" in describe_effects(table)

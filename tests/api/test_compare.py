@@ -31,7 +31,10 @@ def as_full_cycle(solution, **columns):
 def test_an_effect_is_b_minus_a(shipped_walk):
     table = compare(shipped_walk, bent(shipped_walk, ankle_angle=3)).set_index("measure")
     moved = table["effect"][table["effect"].abs() > 1e-9].to_dict()
-    assert moved == pytest.approx({"dorsiflexion_deg": 3, "plantarflexion_deg": -3})
+    assert moved.pop("toe_clearance_mm") > 0
+    raised = dict.fromkeys(("dorsiflexion_deg", "contact_dorsiflexion_deg"), 3)
+    assert moved.pop("contact_foot_pitch_deg") == pytest.approx(3, abs=0.2)
+    assert moved == pytest.approx(raised | {"plantarflexion_deg": -3})
     assert table["a"]["cadence_spm"] == summarise(shipped_walk)["cadence_spm"]
 
 

@@ -106,7 +106,7 @@ def test_the_report_draws_no_band_of_people_who_shaped_the_prior(
     shipped_walk, tmp_path, monkeypatch
 ):
     drawn = []
-    monkeypatch.setattr(results, "plot_report", lambda _, reference: drawn.append(reference))
+    monkeypatch.setattr(results, "plot_report", lambda _, reference, __: drawn.append(reference))
     monkeypatch.setattr(results, "save_figure", lambda *_: None)
     unseen = load_references(assets.REFERENCES)
     seen = [replace(r, people=shipped_walk.record.prior_people[:1]) for r in unseen]

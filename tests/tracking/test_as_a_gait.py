@@ -34,7 +34,9 @@ def folder(strides, tmp_path_factory):
 def test_it_does_not_differ_from_the_gait_that_it_follows(strides, shipped_walk):
     table = gaitprior.compare(shipped_walk, strides)
     assert table.notna().all(axis=None)
-    np.testing.assert_allclose(table["b"], table["a"], rtol=0.06, atol=0.01)
+    # These two pass close to zero, so a share of them is no tolerance.
+    slack = table["measure"].map({"contact_dorsiflexion_deg": 0.2, "toe_clearance_mm": 1.5})
+    np.testing.assert_array_less(abs(table["effect"]), 0.06 * abs(table["a"]) + slack.fillna(0.01))
 
 
 def test_without_a_stride_it_is_compared_in_what_it_has(half_a_stride, strides, tmp_path):

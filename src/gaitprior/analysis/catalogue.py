@@ -14,14 +14,16 @@ from gaitprior.analysis.cycle import measured_cycle, of_kind, powers_w
 from gaitprior.analysis.sides import Leg, solved_legs
 from gaitprior.body import energy
 from gaitprior.body.anatomy import KNEE
-from gaitprior.body.points import TRUNK, joints_m, trunk_leans_deg
+from gaitprior.body.points import TRUNK, joints_m, points_m, trunk_leans_deg
 from gaitprior.data import cycles
 from gaitprior.ocp.outputs import muscle_rate_w
 from gaitprior.ocp.solution import Solution
 
 PLYOMETRIC_BW = 4.0  # sprinters stay below this
 
-Place = Literal["summary", "sides", "compare"]
+Place = Literal["summary", "sides", "compare", "report"]
+_CLINICAL: tuple[Place, ...] = "sides", "compare", "report"
+_OF_THE_BODY: tuple[Place, ...] = "summary", "compare", "report"
 F = TypeVar("F", bound=Callable[[Any], float | None])
 
 
@@ -105,6 +107,13 @@ def cost_of_transport(gait: Solution) -> float | None:
     return None if rates_w.empty else _cost(gait, rates_w.sum(axis=1).mean())
 
 
+@_entry("Net cost of transport", "J/kg/m", 2, *_OF_THE_BODY, needs_stride=False)
+def net_cost_of_transport(gait: Solution) -> float | None:
+    """The cost of transport without the basal rate."""
+    gross = cost_of_transport(gait)
+    return None if gross is None else gross - _cost(gait, 0)
+
+
 @_entry("Umberger's cost", "J/kg/m", 2)
 def cost_umberger(gait: Solution) -> float | None:
     """A prediction's cost of transport by Umberger's model, whatever was optimised."""
@@ -151,7 +160,7 @@ def step_length_m(leg: Leg) -> float:
     return own_m - other_m + leg.gait.speed_mps * ((own_s - other_s) % leg.gait.stride_s)
 
 
-@_entry("Step width", "m", 3)
+@_entry("Step width", "m", 3, *_OF_THE_BODY)
 def step_width_m(gait: Solution) -> float | None:
     """The lateral distance between the ankles, weighted by their loads. Negative if they cross."""
     if not _has(gait, ankles := ("talus_r", "talus_l")):
@@ -224,24 +233,143 @@ def plantarflexion_deg(leg: Leg) -> float:
     return -leg.curve("ankle_angle").min()
 
 
-@_entry("Pelvic drop", "°", 1)
+@_entry("Hip flexion at contact", "°", 1, *_CLINICAL, legs=fmean)
+def contact_hip_flexion_deg(leg: Leg) -> float:
+    """The hip's flexion at the foot's strike."""
+    return leg.curve("hip_flexion")[0]
+
+
+@_entry("Knee flexion at contact", "°", 1, *_CLINICAL, legs=fmean)
+def contact_knee_flexion_deg(leg: Leg) -> float:
+    """The knee's flexion at the foot's strike."""
+    return leg.curve("knee_flexion")[0]
+
+
+@_entry("Dorsiflexion at contact", "°", 1, *_CLINICAL, legs=fmean)
+def contact_dorsiflexion_deg(leg: Leg) -> float:
+    """The ankle's dorsiflexion at the foot's strike."""
+    return leg.curve("ankle_angle")[0]
+
+
+@_entry("Foot pitch at contact", "°", 1, *_CLINICAL, legs=fmean)
+def contact_foot_pitch_deg(leg: Leg) -> float | None:
+    """The angle of the sole, from heel to ball, to the ground at the foot's strike. It is positive
+    in a heel strike, and negative in a forefoot strike.
+    """
+    heel, *others = leg.spheres
+    if not (ahead := [sphere for sphere in others if sphere.segment == heel.segment]):
+        return None
+    sole = [(s.segment, (s.centre_m[0], s.centre_m[1] - s.radius_m, 0)) for s in (heel, ahead[-1])]
+    heel_m, ball_m = points_m(leg.gait.model, leg.positions, sole).swapaxes(0, 1)
+    x_m, y_m, z_m = (ball_m - heel_m).T
+    return leg.at_strike(np.degrees(np.arctan2(y_m, np.hypot(x_m, z_m))))
+
+
+@_entry("Least knee flexion in stance", "°", 1, *_CLINICAL, legs=fmean)
+def least_stance_knee_flexion_deg(leg: Leg) -> float | None:
+    """The knee's least flexion while the foot is loaded: high in a crouch, and negative if the
+    knee is overextended.
+    """
+    stance = leg.in_stance(leg.curve("knee_flexion"))
+    return None if stance.empty else stance.min()
+
+
+@_entry("Toe clearance", "mm", 0, *_CLINICAL, legs=fmean)
+def toe_clearance_mm(leg: Leg) -> float | None:
+    """The least height of the contact spheres of the foot's foremost segment, in the middle half
+    of swing. It is negative if they scuff.
+    """
+    if not leg.mid_swing.any():
+        return None
+    toes = [sphere for sphere in leg.spheres if sphere.segment == leg.spheres[-1].segment]
+    centres_m = points_m(leg.gait.model, leg.positions, ((s.segment, s.centre_m) for s in toes))
+    return 1e3 * (centres_m[leg.mid_swing, :, 1] - [s.radius_m for s in toes]).min()
+
+
+@_entry("Pelvic drop in stance", "°", 1, *_CLINICAL, legs=fmean)
+def stance_pelvic_drop_deg(leg: Leg) -> float | None:
+    """How far the other side of the pelvis drops while the foot is loaded: Trendelenburg's sign."""
+    drop = -leg.outward * leg.in_stance(leg.from_strike("pelvis_list"))
+    return None if drop.empty else drop.max()
+
+
+@_entry("Trunk lean over the foot", "°", 1, *_CLINICAL, legs=fmean)
+def stance_trunk_lean_deg(leg: Leg) -> float | None:
+    """The trunk's peak sideways lean towards the foot while that is loaded: Duchenne's sign."""
+    if not (_has(leg.gait, TRUNK) and leg.stance.any()):
+        return None
+    return (leg.outward * trunk_leans_deg(leg.gait.model, leg.positions)[1])[leg.stance].max()
+
+
+@_entry("Pelvic drop", "°", 1, "summary", "compare")
 def pelvic_drop_deg(gait: Solution) -> float:
     """The peak pelvic list, to either side."""
     return measured_cycle(gait)["pelvis_list"].abs().max()
 
 
-@_entry("Sideways trunk lean", "°", 1)
+@_entry("Sideways trunk lean", "°", 1, "summary", "compare")
 def trunk_lean_deg(gait: Solution) -> float | None:
     """The peak frontal angle, in the world, of the line from the lumbar joint to mid-shoulder."""
     positions = of_kind(gait.cycle_nodes, "position")
     return abs(trunk_leans_deg(gait.model, positions)[1]).max() if _has(gait, TRUNK) else None
 
 
-@_entry("Forward trunk lean", "°", 1, needs_stride=False)
+@_entry("Forward trunk lean", "°", 1, *_OF_THE_BODY, needs_stride=False)
 def forward_lean_deg(gait: Solution) -> float | None:
     """The mean lean of the line from the lumbar joint to mid-shoulder, the way the hips face."""
     positions = of_kind(gait.nodes, "position")
     return trunk_leans_deg(gait.model, positions)[0].mean() if _has(gait, TRUNK) else None
+
+
+@_entry("Peak hip extension moment", "N·m/kg", 2, *_CLINICAL, legs=fmean)
+def hip_extension_moment_nm_per_kg(leg: Leg) -> float:
+    """The largest net moment that extends the hip."""
+    return -leg.moment_nm_per_kg("hip_flexion").min()
+
+
+@_entry("Peak hip flexion moment", "N·m/kg", 2, *_CLINICAL, legs=fmean)
+def hip_flexion_moment_nm_per_kg(leg: Leg) -> float:
+    """The largest net moment that flexes the hip."""
+    return leg.moment_nm_per_kg("hip_flexion").max()
+
+
+@_entry("Peak hip abduction moment", "N·m/kg", 2, *_CLINICAL, legs=fmean)
+def hip_abduction_moment_nm_per_kg(leg: Leg) -> float | None:
+    """The largest net moment that abducts the hip."""
+    if f"hip_adduction_{leg.side}" not in leg.gait.model.coordinate:
+        return None
+    return -leg.moment_nm_per_kg("hip_adduction").min()
+
+
+@_entry("Peak knee extension moment", "N·m/kg", 2, *_CLINICAL, legs=fmean)
+def knee_extension_moment_nm_per_kg(leg: Leg) -> float:
+    """The largest net moment that extends the knee."""
+    flexion_sign = leg.gait.model.coordinate[f"{KNEE}_{leg.side}"].flexion_sign
+    return (-flexion_sign * leg.moment_nm_per_kg(KNEE)).max()
+
+
+@_entry("Peak plantarflexion moment", "N·m/kg", 2, *_CLINICAL, legs=fmean)
+def plantarflexion_moment_nm_per_kg(leg: Leg) -> float:
+    """The largest net moment that plantarflexes the ankle."""
+    return -leg.moment_nm_per_kg("ankle_angle").min()
+
+
+@_entry("Peak hip power", "W/kg", 2, *_CLINICAL, legs=fmean)
+def hip_power_w_per_kg(leg: Leg) -> float:
+    """The largest power that the hip's net flexion moment generates."""
+    return leg.power_w_per_kg("hip_flexion").max()
+
+
+@_entry("Peak knee power", "W/kg", 2, *_CLINICAL, legs=fmean)
+def knee_power_w_per_kg(leg: Leg) -> float:
+    """The largest power that the knee's net moment generates."""
+    return leg.power_w_per_kg(KNEE).max()
+
+
+@_entry("Peak ankle power", "W/kg", 2, *_CLINICAL, legs=fmean)
+def ankle_power_w_per_kg(leg: Leg) -> float:
+    """The largest power that the ankle's net moment generates."""
+    return leg.power_w_per_kg("ankle_angle").max()
 
 
 @_entry("Ankle's positive work", "J/kg", 3, "compare", legs=fmean)
@@ -288,7 +416,7 @@ def triceps_surae_peak(leg: Leg) -> float | None:
 @_entry("Saturation", "share of stance", 2, legs=fmean)
 def abductor_saturation(leg: Leg) -> float | None:
     """The share of stance in which the hip abductors' weighted activation is above 0.9."""
-    activation, stance = leg.activation("hip_abductors"), leg.vertical_bw > cycles.STRIKE_BW
+    activation, stance = leg.activation("hip_abductors"), leg.stance
     return None if activation is None else (activation[stance] > 0.9).mean()
 
 

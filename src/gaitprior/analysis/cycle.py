@@ -95,7 +95,10 @@ def _spline(values: np.ndarray, phases: np.ndarray) -> np.ndarray:
 
 def of_kind(table: pd.DataFrame, kind: str) -> pd.DataFrame:
     """The columns `kind/name`, as `name`."""
-    return table.filter(regex=f"^{kind}/").rename(columns=lambda name: name.partition("/")[2])
+    prefix, names = f"{kind}/", table.columns.tolist()
+    places = [place for place, name in enumerate(names) if name.startswith(prefix)]
+    own = pd.Index([names[place].removeprefix(prefix) for place in places], dtype=str)
+    return table.take(places, axis=1).set_axis(own, axis=1)
 
 
 def powers_w(table: pd.DataFrame, kind: str = "moment") -> pd.DataFrame:

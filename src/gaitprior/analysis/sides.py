@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from gaitprior.analysis.cycle import measured_cycle, powers_w
+from gaitprior.analysis.cycle import measured_cycle, of_kind
 from gaitprior.body.anatomy import muscles_named
-from gaitprior.data.cycles import cycle_start_s
+from gaitprior.body.model import Sphere
+from gaitprior.data.cycles import STRIKE_BW, cycle_start_s
 from gaitprior.ocp.solution import Solution
 
 SIDE_NAMES = {"r": "right", "l": "left"}
@@ -31,13 +32,27 @@ class Leg:
 
     def curve(self, name: str) -> pd.Series:
         """A column of `measured_cycle`, from the sample nearest to this foot's strike."""
-        curve = self._cycle[f"{name}_{self.side}"]
+        return self.from_strike(f"{name}_{self.side}")
+
+    def from_strike(self, column: str) -> pd.Series:
+        """The same, by the column's whole name."""
+        curve = self._cycle[column]
         return pd.Series(np.roll(curve, -round(self.lag * len(curve))))
+
+    def in_stance(self, curve: pd.Series) -> pd.Series:
+        """The samples of such a curve at the strike, and while the foot is loaded."""
+        loaded = self.curve("grf_y") > STRIKE_BW
+        return curve[loaded | ((curve.index == 0) & loaded.any())]
+
+    def moment_nm_per_kg(self, coordinate: str) -> np.ndarray:
+        return self.at_nodes(f"moment/{coordinate}") / self.gait.model.mass_kg
+
+    def power_w_per_kg(self, coordinate: str) -> np.ndarray:
+        return self.moment_nm_per_kg(coordinate) * self.at_nodes(f"velocity/{coordinate}")
 
     def work_j_per_kg(self, coordinate: str) -> np.ndarray:
         """The net moment's work at each node. The sum is that of a stride."""
-        power_w = powers_w(self._nodes)[f"{coordinate}_{self.side}"].to_numpy()
-        return power_w * self.gait.stride_s / len(power_w) / self.gait.model.mass_kg
+        return self.power_w_per_kg(coordinate) * self.gait.stride_s / len(self._nodes)
 
     def activation(self, group: str) -> np.ndarray | None:
         """That of a group of muscles, weighted by their maximal forces. None if it has none."""
@@ -51,10 +66,45 @@ class Leg:
         return self.at_nodes("force/grf_y")
 
     @property
+    def outward(self) -> int:
+        """The factor that turns "to the right" into "to this leg's side"."""
+        return 1 if self.side == "r" else -1
+
+    @property
+    def spheres(self) -> list[Sphere]:
+        """Those of its foot as shod, from the heel forwards, segment by segment."""
+        order = [segment.name for segment in self.gait.model.segments]
+        own = (sphere for sphere in self.gait.body.spheres if sphere.side == self.side)
+        return sorted(own, key=lambda sphere: (order.index(sphere.segment), sphere.centre_m[0]))
+
+    @cached_property
+    def positions(self) -> pd.DataFrame:
+        return of_kind(self._nodes, "position")
+
+    @property
+    def stance(self) -> np.ndarray:
+        return self.vertical_bw > STRIKE_BW
+
+    @property
+    def mid_swing(self) -> np.ndarray:
+        """The middle half of the swing that ends in the foot's strike. Scuffs count as swing."""
+        since_s = (self._time_s - self.strike_s) % self.gait.stride_s
+        order = np.argsort(since_s)
+        # The first unloaded node that follows the peak of the force ends the stance.
+        after_peak = order[self.vertical_bw[order].argmax() :]
+        off_s = since_s[after_peak][~self.stance[after_peak]].min(initial=self.gait.stride_s)
+        quarter_s = (self.gait.stride_s - off_s) / 4
+        return (off_s + quarter_s <= since_s) & (since_s <= off_s + 3 * quarter_s)
+
+    def at_strike(self, values: np.ndarray) -> float:
+        """Between the nodes on either side of it."""
+        return float(np.interp(self.strike_s, self._time_s, values, period=self.gait.stride_s))
+
+    @cached_property
     def strike_s(self) -> float:
         return cycle_start_s(pd.Series(self.vertical_bw, self._time_s), self.gait.stride_s)
 
-    @property
+    @cached_property
     def lag(self) -> float:
         """The share of the cycle by which this foot strikes after the right."""
         return (self.strike_s - Leg(self.gait, "r").strike_s) / self.gait.stride_s

@@ -7,7 +7,7 @@ import numpy as np
 from gaitprior.analysis.catalogue import cadence_spm, duty_factor, measure, shown_in
 from gaitprior.analysis.cycle import measured_cycle, of_kind, powers_w, sampled
 from gaitprior.analysis.measures import score
-from gaitprior.analysis.sides import SIDE_NAMES, from_own_strike, solved_legs
+from gaitprior.analysis.sides import from_own_strike, solved_legs
 from gaitprior.analysis.size import leg_length_m
 from gaitprior.analysis.tracking import tracking_summary
 from gaitprior.data.references import Gait, Reference
@@ -29,7 +29,8 @@ def summarise(solution: Solution) -> dict[str, Any]:
     A measure that cannot be had is None, such as the cadence of less than a stride.
     """
     record, scenario = solution.record, solution.scenario
-    sides = {name: measure(solution, shown_in("sides"), side) for side, name in SIDE_NAMES.items()}
+    right = measure(solution, shown_in("sides"), "r")
+    left = measure(solution, shown_in("sides"), "l") if scenario.full_cycle else dict(right)
     weights = record.weights
     if not solution.tracking:
         scenario = scenario.with_weights(weights).replace(solver={"nodes": record.stages[-1].nodes})
@@ -38,7 +39,7 @@ def summarise(solution: Solution) -> dict[str, Any]:
         "gait": gait_of(solution) if solution.first_stride_s else None,
         **measure(solution, shown_in("summary")),
         "full_cycle": scenario.full_cycle,
-        "sides": sides if solution.first_stride_s else None,
+        "sides": {"right": right, "left": left} if solution.first_stride_s else None,
         "devices": _devices(solution),
         "iterations": sum(stage.iterations for stage in record.stages),
         "solve_seconds": record.seconds,

@@ -18,6 +18,7 @@ from gaitprior.analysis.cycle import (
     timed,
     travel_m,
 )
+from gaitprior.analysis.edits import shipped_baseline
 from gaitprior.analysis.size import reference_for
 from gaitprior.analysis.summary import gait_of, summarise
 from gaitprior.analysis.tracking import tracking_errors
@@ -46,7 +47,11 @@ _FILES += tuple(f"{name}.csv" for name in _TABLES)
 
 
 def export(
-    solution: Solution, folder: str | Path, *, references: Sequence[Reference] | None = None
+    solution: Solution,
+    folder: str | Path,
+    *,
+    references: Sequence[Reference] | None = None,
+    baseline: Solution | None = None,
 ) -> None:
     """Write a solution, its summary, tables, OpenSim files and a report.
 
@@ -55,6 +60,8 @@ def export(
         folder: An earlier result in it is replaced whole. If an input or any other file is in the
             way, `InputError` is raised and nothing changes.
         references: The report draws the nearest. They are the shipped ones unless given.
+        baseline: The same body and task without the edits, which the report of a prediction draws
+            behind it. By default it is the shipped gait, if that is one.
     """
     tracked = solution.tracking is not None
     target = gait_folder(Path(folder), solution.scenario, solution.inputs, tracked=tracked)
@@ -62,7 +69,7 @@ def export(
         solution.save(new / FILE_NAME)
         for name, text in _texts(solution).items():
             write_text(new / name, text)
-        save_figure(_report(solution, references), new / "report.png")
+        save_figure(_report(solution, references, baseline), new / "report.png")
 
 
 def gait_folder(
@@ -103,12 +110,15 @@ def _derived(folder: Path) -> Iterator[str]:
         yield from (f"{COMPARISON}/{name}" for name in comparison_folder(inner).earlier())
 
 
-def _report(solution: Solution, references: Sequence[Reference] | None) -> Figure:
+def _report(
+    solution: Solution, references: Sequence[Reference] | None, baseline: Solution | None
+) -> Figure:
     if not solution.is_periodic:
         return plot_tracking_report(solution)
     references = load_references(assets.REFERENCES) if references is None else references
     unseen = [r for r in references if not {*r.people} & {*solution.record.prior_people}]
-    return plot_report(solution, reference_for(solution, unseen, gait=gait_of(solution)))
+    reference = reference_for(solution, unseen, gait=gait_of(solution))
+    return plot_report(solution, reference, baseline or shipped_baseline(solution))
 
 
 def _texts(solution: Solution) -> dict[str, str]:

@@ -154,7 +154,8 @@ def table_text(table: "pd.DataFrame") -> str:
     def as_text(cell: Any) -> Any:
         return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_MARKS) else cell
 
-    safe = table.map(as_text).rename(columns=as_text)
+    has_no_text = (table.dtypes == "float64").all()
+    safe = (table if has_no_text else table.map(as_text)).rename(columns=as_text)
     return safe.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib import style
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
@@ -121,5 +122,10 @@ def _with_palette(png: io.BytesIO) -> bytes:
     """A plot has few colours, so a palette more than halves its size, to no visible effect."""
     indexed = io.BytesIO()
     with Image.open(png) as image:
-        image.convert("RGB").quantize().save(indexed, "PNG", dpi=(DPI, DPI))
+        few = image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+    # An octree averages the white of the page with the palest greys.
+    colors = np.reshape(few.getpalette() or [], (-1, 3))
+    colors[colors.min(axis=1) >= 253] = 255
+    few.putpalette(colors.ravel().tolist())
+    few.save(indexed, "PNG", dpi=(DPI, DPI))
     return indexed.getvalue()

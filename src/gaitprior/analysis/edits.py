@@ -1,0 +1,66 @@
+"""Which parts of a body a scenario edits, and the shipped gait of the body without those edits."""
+
+from typing import Any
+
+from gaitprior import assets
+from gaitprior.analysis.summary import gait_of
+from gaitprior.body.edits import Shoes
+from gaitprior.body.model import stem
+from gaitprior.ocp.solution import Solution
+from gaitprior.scenario import Scenario
+
+_HOW_IT_IS_SOLVED = {"start", "seed", "gait", "solver", "model", "weights"}
+
+
+def edited_parts(scenario: Scenario) -> list[str]:
+    """Such as `soleus_r (muscles)`."""
+    parts = [f"{name} ({key})" for key, edits in _edits(scenario).items() for name in edits]
+    return parts + (["shoes"] if scenario.contact.shoes != Shoes() else [])
+
+
+def without_edits(scenario: Scenario) -> Scenario:
+    """The same task and whole-body settings, with no edit of a named part."""
+    body = scenario.body.model_copy(update={key: {} for key in _edits(scenario)})
+    contact = scenario.contact.model_copy(update={"shoes": Shoes()})
+    return scenario.model_copy(update={"body": body, "contact": contact})
+
+
+def edited_muscles(solution: Solution) -> list[str]:
+    """Those that the model has strongest come first."""
+    if not solution.scenario.body.muscles:
+        return []
+    own, usual = solution.body.muscles, without_edits(solution.scenario).edited(solution.model)
+    by_strength = sorted(solution.model.muscles, key=lambda muscle: -muscle.max_force_n)
+    return [m.name for m in by_strength if own[m.name] != usual.muscles[m.name]]
+
+
+def edited_joints(solution: Solution) -> list[str]:
+    """The angles that an edit names, that an edited muscle spans, and that move a load."""
+    model, muscles = solution.model, edited_muscles(solution)
+    named = {name.lower() for edits in _edits(solution.scenario).values() for name in edits}
+    paths = {muscle.name: muscle.path.coordinates for muscle in model.muscles}
+    loaded = {load.segment for load in solution.body.loads}
+    found = [
+        *(name for name in model.coordinate if named & {name.lower(), stem(name).lower()}),
+        *(name for muscle in muscles for name in paths[muscle]),
+        *(move.coordinate for s in model.segments if s.name in loaded for move in s.joint),
+    ]
+    return [n for n in dict.fromkeys(found) if n and model.coordinate[n].kind == "rotation"]
+
+
+def shipped_baseline(solution: Solution) -> Solution | None:
+    """The shipped gait, if it differs from an edited one in nothing but the edits."""
+    if not edited_parts(solution.scenario) or solution.tracking:
+        return None
+    shipped = Solution.load(assets.nearest_gait(gait_of(solution), solution.speed_mps))
+    same = shipped.model == solution.model and _task(shipped) == _task(solution)
+    return shipped if same else None
+
+
+def _task(solution: Solution) -> tuple[dict[str, Any], dict[str, float]]:
+    settings = without_edits(solution.scenario).model_dump(exclude=_HOW_IT_IS_SOLVED)
+    return settings, {name: w for name, w in solution.record.weights.items() if w}
+
+
+def _edits(scenario: Scenario) -> dict[str, dict[str, Any]]:
+    return {key: edits for key, edits in scenario.body if isinstance(edits, dict)}
