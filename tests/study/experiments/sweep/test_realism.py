@@ -66,10 +66,12 @@ def test_seeds_are_scored_one_by_one_and_as_an_ensemble(shipped_walk, references
     assert row.cost_error_percent == pytest.approx(100 * (gross / 3 - 1))
 
 
-def test_the_cost_of_running_is_net(shipped_run, references):
+def test_the_cost_of_running_is_gross_and_its_error_is_of_the_net_cost(shipped_run, references):
     row = only_row([shipped_run], references)
     gross = summarise(shipped_run)["cost_of_transport"]
-    assert (row.cost_of_transport, row.measured_cost_of_transport) == (gross - 1 / 3.5, 4)
+    assert (row.cost_of_transport, row.comparable_cost) == (gross, gross - 1 / 3.5)
+    assert row.measured_cost_of_transport == 4
+    assert row.cost_error_percent == pytest.approx(100 * (row.comparable_cost / 4 - 1))
 
 
 def test_a_speed_whose_solves_all_failed_keeps_its_row(shipped_run, references):

@@ -29,7 +29,7 @@ COLUMNS = (
     *("w2_angle_deg", "w2_angle_floor_deg", "w2_force_bw", "w2_force_floor_bw"),
     *("cadence_spm", "measured_cadence_spm", "cadence_error_percent"),
     *("duty_factor", "measured_duty_factor", "duty_factor_error"),
-    *("cost_of_transport", "measured_cost_of_transport", "cost_error_percent"),
+    *("cost_of_transport", "comparable_cost", "measured_cost_of_transport", "cost_error_percent"),
     *("gait", "seeds", "seeds_emergent", "solves_tried", "solves_converged"),
     *("reference", "reference_gait", "reference_speed_mps", "leg_length_m"),
 )
@@ -66,9 +66,10 @@ def realism_table(
     rows += [_baseline_row(own, references) for own in baselines if own.gait in gaits]
     table = pd.DataFrame(rows, columns=list(COLUMNS))
     return table.assign(
-        cadence_error_percent=_excess_percent(table, "cadence_spm"),
+        cadence_error_percent=100 * (table["cadence_spm"] / table["measured_cadence_spm"] - 1),
         duty_factor_error=table["duty_factor"] - table["measured_duty_factor"],
-        cost_error_percent=_excess_percent(table, "cost_of_transport"),
+        cost_error_percent=100
+        * (table["comparable_cost"] / table["measured_cost_of_transport"] - 1),
         inputs=inputs,
     )
 
@@ -93,9 +94,8 @@ def _method_row(
     }
     if kept:
         summaries = pd.DataFrame(map(summarise, kept))
-        row |= {name: summaries[name].mean() for name in ("cadence_spm", "duty_factor")}
-        gross_cost = summaries["cost_of_transport"].mean()
-        row["cost_of_transport"] = comparable_cost(gross_cost, speed_mps, gait)
+        row |= dict(summaries[["cadence_spm", "duty_factor", "cost_of_transport"]].mean())
+        row["comparable_cost"] = comparable_cost(row["cost_of_transport"], speed_mps, gait)
         row["gait"] = " and ".join(sorted({*summaries["gait"]}, reverse=True))
     if kept and reference:
         scores = pd.DataFrame(score_solution(solution, reference) for solution in kept)
@@ -133,10 +133,6 @@ def _measured(reference: Reference | None) -> dict[str, Any]:
         "measured_cadence_spm": reference.cadence_spm,
         "measured_duty_factor": reference.duty_factor,
     }
-
-
-def _excess_percent(table: pd.DataFrame, name: str) -> pd.Series:
-    return 100 * (table[name] / table[f"measured_{name}"] - 1)
 
 
 def targets_table(method: str, realism: pd.DataFrame, transition: pd.DataFrame) -> pd.DataFrame:
