@@ -134,3 +134,15 @@ def test_a_model_without_a_seal_is_replaced_only_by_itself(tmp_path):
         scale_model(mass_kg=60).save(path)
     model.save(path)
     assert Model.load(path) == model
+
+
+@pytest.mark.parametrize("read", [str, Model.load, lambda path: scale_model(path, height_m=1.6)])
+def test_a_scaled_model_does_not_replace_its_source(tmp_path, monkeypatch, read):
+    monkeypatch.chdir(tmp_path)
+    (source := scale_model(mass_kg=60)).save("a.json")
+    heavier = scale_model(read("a.json"), mass_kg=70)
+    monkeypatch.chdir(tmp_path.parent)
+    with pytest.raises(InputError, match=r"a\.json: an input"):
+        heavier.save(tmp_path / "a.json")
+    heavier.save(tmp_path / "b.json")
+    assert [Model.load(tmp_path / name) for name in ("a.json", "b.json")] == [source, heavier]

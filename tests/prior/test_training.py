@@ -6,6 +6,7 @@ import torch
 from torch.distributions import Normal, kl_divergence
 
 from gaitprior.base.errors import InputError
+from gaitprior.prior.density import Prior
 from gaitprior.prior.network import Autoencoder
 from gaitprior.prior.sampling import Batch, split
 from gaitprior.prior.settings import Noise, PriorSettings
@@ -161,3 +162,13 @@ def test_fine_tuning_starts_from_the_prior_with_its_lost_channels_unknown(prior,
     x = np.where(kept, np.random.default_rng(0).normal(size=(3, len(kept))), np.nan)
     whole = np.array(prior.reconstruct(x))[:, :, kept]
     np.testing.assert_allclose(start.reconstruct(x[:, kept]), whole)
+
+
+def test_a_tuned_prior_does_not_replace_its_start(corpus, prior, settings, tmp_path):
+    prior.save(path := tmp_path / "start.safetensors")
+    short = settings.model_copy(update={"epochs": 1, "steps_per_epoch": 2})
+    tuned, _ = train_prior(corpus, short, Prior.load(path))
+    with pytest.raises(InputError, match=r"start\.safetensors: an input"):
+        tuned.save(path)
+    Prior.load(path).save(path)  # which loses nothing
+    assert Prior.load(path).digest == prior.digest != tuned.digest

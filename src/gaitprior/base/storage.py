@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import sys
 import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -49,11 +50,14 @@ def atomic_path(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_own(path: Path, content: bytes, is_own: Callable[[Path], bool]) -> None:
+def write_own(
+    path: Path, content: bytes, is_own: Callable[[Path], bool], inputs: Iterable[Path] = ()
+) -> None:
     """Write a file that a user named. What is there must be as `require_replaceable` asks."""
     if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
         path.touch()
         return
+    require_no_input(path, inputs)
     require_replaceable(path, is_own)
     with atomic_path(path) as scratch:
         scratch.write_bytes(content)
@@ -211,14 +215,20 @@ def migrate(path: Path, found: int, migrations: Migrations, *content: Any) -> No
 
 
 def save_arrays(
-    path: Path, arrays: Mapping[str, np.ndarray], meta: Any, *, kind: str, version: int
+    path: Path,
+    arrays: Mapping[str, np.ndarray],
+    meta: Any,
+    *,
+    kind: str,
+    version: int,
+    inputs: Iterable[Path] = (),
 ) -> None:
     """Write named arrays and JSON metadata as safetensors, with a checksum over both."""
     stored = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     header = {"format": f"gaitprior-{kind}", "version": version, "meta": meta}
     header["sha256"] = _checksum(stored, json.loads(json.dumps(meta)))
     content = safetensors.numpy.save(stored, metadata={"gaitprior": json.dumps(header)})
-    write_own(path, content, lambda found: is_intact(found, kind))
+    write_own(path, content, lambda found: is_intact(found, kind), inputs)
 
 
 def load_arrays(
@@ -250,12 +260,11 @@ def is_of_kind(path: Path, kind: str) -> bool:
 
 def is_intact(path: Path, kind: str) -> bool:
     """Whether a file is of that kind, in any version, and still matches its checksum."""
-    if not (path.is_file() and is_of_kind(path, kind)):
+    try:
+        load_arrays(path, kind=kind, version=sys.maxsize)
+    except InputError:
         return False
-    with safetensors.safe_open(path, framework="numpy") as file:
-        header = json.loads(file.metadata()["gaitprior"])
-        arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    return bool(header.get("sha256") == _checksum(arrays, header.get("meta")))
+    return True
 
 
 def _checksum(arrays: Mapping[str, np.ndarray], meta: Any) -> str:

@@ -1,6 +1,7 @@
 """The model file: what a body is made of, as plain validated data."""
 
 import json
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -125,6 +126,13 @@ class Marker(Settings):
     location_m: Vector
 
 
+@dataclass(frozen=True)
+class _Origin:
+    """The files that a model was made from. Models that differ only in these are equal."""
+
+    files: tuple[Path, ...] = field(default=(), compare=False)
+
+
 class Model(Settings):
     """A musculoskeletal model. Parents precede their children in `segments`."""
 
@@ -136,6 +144,7 @@ class Model(Settings):
     muscles: tuple[Muscle, ...]
     spheres: tuple[Sphere, ...]
     markers: tuple[Marker, ...] = ()
+    _origin: _Origin = _Origin()
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
@@ -205,12 +214,18 @@ class Model(Settings):
                 return name
         raise ValueError(f"no coordinate moves {self.segments[0].name} along {'xyz'[axis]}")
 
+    def with_parts(self, **parts: object) -> Self:
+        """A validated copy with other parts, which is made from the same files."""
+        model = self.model_validate(dict(self) | parts)
+        model._origin = self._origin
+        return model
+
     def save(self, path: str | Path) -> None:
         """Write the model as JSON.
 
         Args:
             path: The file. An existing one is replaced only if it is a model that nobody has
-                edited.
+                edited, and not the one that this model was made from.
         """
         path, header = Path(path), {"format": "gaitprior-model", "version": FORMAT_VERSION}
         text = _one_part_a_line(header | self.model_dump() | {"seal": blank_seal("model")})
@@ -219,7 +234,7 @@ class Model(Settings):
         def is_own(found: Path) -> bool:
             return is_sealed(found, "model") or found.read_bytes() == unsealed
 
-        write_own(path, sealed(text.encode(), "model"), is_own)
+        write_own(path, sealed(text.encode(), "model"), is_own, self._origin.files)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -235,7 +250,9 @@ class Model(Settings):
         migrate(path, content["version"], MIGRATIONS, content)
         del content["format"], content["version"]
         content.pop("seal", None)
-        return validate(cls, content, source=path)
+        model = validate(cls, content, source=path)
+        model._origin = _Origin((path.absolute(),))
+        return model
 
 
 def _one_part_a_line(content: dict[str, object]) -> str:

@@ -23,14 +23,13 @@ def scaled(model: Model, *, length: float, mass: float, strength: float = 1.0) -
     """
     # A sliding coordinate is a length too, so the polynomials that take it see it enlarged.
     growth = {c.name: length if c.kind == "translation" else 1.0 for c in model.coordinates}
-    parts = {
-        "coordinates": [_coordinate(c, growth[c.name]) for c in model.coordinates],
-        "segments": [_segment(s, length, mass, growth) for s in model.segments],
-        "muscles": [_muscle(m, length, strength * mass / length, growth) for m in model.muscles],
-        "spheres": [_times(s, centre_m=length, radius_m=length) for s in model.spheres],
-        "markers": [_times(marker, location_m=length) for marker in model.markers],
-    }
-    return Model.model_validate(dict(model) | parts)
+    return model.with_parts(
+        coordinates=[_coordinate(c, growth[c.name]) for c in model.coordinates],
+        segments=[_segment(s, length, mass, growth) for s in model.segments],
+        muscles=[_muscle(m, length, strength * mass / length, growth) for m in model.muscles],
+        spheres=[_times(s, centre_m=length, radius_m=length) for s in model.spheres],
+        markers=[_times(marker, location_m=length) for marker in model.markers],
+    )
 
 
 def proportions(model: Model, original: Model) -> tuple[float, float] | None:

@@ -39,6 +39,7 @@ class Prior:
     settings: PriorSettings
     trained_on: tuple[str, ...]
     minutes: float
+    inputs: tuple[Path, ...] = ()  # the files that it was made from; not stored
 
     @property
     def channels(self) -> tuple[str, ...]:
@@ -107,7 +108,7 @@ class Prior:
         """Write the prior, with its settings and people.
 
         Args:
-            path: A .safetensors file.
+            path: A .safetensors file, and not that of the prior that this one was tuned from.
         """
         arrays = {"offset": self.offset, "scale": self.scale, "quantiles": self.quantiles}
         for part, layers in (("encoder", self.encoder), ("decoder", self.decoder)):
@@ -117,7 +118,9 @@ class Prior:
         # Files that use no `without` stay readable by versions that do not know it.
         unused = set() if self.settings.without else {"without"}
         meta["settings"] = self.settings.model_dump(exclude=unused)
-        save_arrays(Path(path), arrays, meta, kind="prior", version=FORMAT_VERSION)
+        save_arrays(
+            Path(path), arrays, meta, kind="prior", version=FORMAT_VERSION, inputs=self.inputs
+        )
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -156,6 +159,7 @@ class Prior:
             settings=settings,
             trained_on=meta.trained_on,
             minutes=meta.minutes,
+            inputs=(Path(path).absolute(),),
         )
         if arrays:
             raise InputError(f"{path}: {min(arrays)}: not part of the network in its settings")

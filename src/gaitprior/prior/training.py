@@ -93,6 +93,7 @@ def train_prior(
             settings=settings,
             trained_on=people,
             minutes=minutes,
+            inputs=start.inputs if start else (),
         )
         quantiles = _quantiles(prior, validation.complete())
     return replace(prior, quantiles=quantiles), pd.DataFrame(history.rows)
