@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from filelock import FileLock
 
 from gaitprior.study.config import load_study
 from gaitprior.study.workflow import plan_study
+from tests.study.warm_python import warm_python
 
 ROOT = Path(__file__).parents[2]
 FAILING = "  run: {question: contact, scenario: {speed: 3.5}, vary: {gait: [run]}}\n"
@@ -23,8 +23,8 @@ CAPTION = "<strong>A caption of my own.</strong>"
 
 
 class Project:
-    def __init__(self, folder, source=ROOT):
-        self.folder, self.results = folder, folder / "results/quick"
+    def __init__(self, python, folder, source=ROOT):
+        self.python, self.folder, self.results = python, folder, folder / "results/quick"
         parts = ("workflow", "profiles", "config", "src")
         for part in parts if source == ROOT else (*parts, "results", ".snakemake"):
             shutil.copytree(source / part, folder / part)
@@ -32,7 +32,7 @@ class Project:
 
     def snakemake(self, *arguments, status=0, **variables):
         own = {"GAITPRIOR_OFFLINE": "1", "GAITPRIOR_DATA_MIRROR": ""}
-        command = sys.executable, "-m", "snakemake", "--cores", "2", *arguments
+        command = self.python, "-m", "snakemake", "--cores", "2", *arguments
         done = subprocess.run(
             [*command, "--configfile", "config/quick.yaml"],
             cwd=self.folder,
@@ -60,12 +60,18 @@ def pending(plan):
 
 
 @pytest.fixture(scope="module")
-def finished(tmp_path_factory, walk, failed_run):
+def python(tmp_path_factory):
+    with warm_python(tmp_path_factory.mktemp("warm")) as executable:
+        yield executable
+
+
+@pytest.fixture(scope="module")
+def finished(python, tmp_path_factory, walk, failed_run):
     """A real run of the quick config without data, with the examples of the docs added.
 
     Only those are solved, and roughly. The sweep's run has failed.
     """
-    project = Project(tmp_path_factory.mktemp("finished"))
+    project = Project(python, tmp_path_factory.mktemp("finished"))
     page = (ROOT / "docs/add-an-experiment.md").read_text(encoding="utf-8")
     block, module, rule, include = re.findall(r"^```\w+\n(.+?)^```", page, re.MULTILINE | re.DOTALL)
     project.append("config/quick.yaml", block + FAILING + "publish: true\n")
@@ -82,7 +88,7 @@ def finished(tmp_path_factory, walk, failed_run):
 
 @pytest.fixture
 def project(finished, tmp_path):
-    return Project(tmp_path, finished.folder)
+    return Project(finished.python, tmp_path, finished.folder)
 
 
 def test_the_examples_of_the_docs_give_their_tables_and_figure(finished):
