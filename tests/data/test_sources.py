@@ -60,3 +60,10 @@ def test_the_sheet_of_trials_uses_only_listed_files_of_training_sets():
         used = {row[key] for row in csv.DictReader(sheet) for key in ("angle_file", "force_file")}
     roles = {sources.datasets[sources.file(path).dataset].role for path in used - {""}}
     assert roles == {"training"}
+
+
+@pytest.mark.parametrize("separator", [";", "\t", ", "])
+def test_a_list_saved_by_a_spreadsheet_reads_the_same(tmp_path, separator):
+    clean, path = load(tmp_path), tmp_path / "files.csv"
+    path.write_text("Our files\n" + path.read_text().replace(",", separator) + " \n", "utf-16")
+    assert load_sources(tmp_path) == clean

@@ -1,6 +1,5 @@
 """The public data sets: who measured them, on what terms, and where each file is."""
 
-import csv
 from pathlib import Path
 from typing import Literal, Self
 
@@ -8,7 +7,8 @@ from pydantic import Field, model_validator
 
 from gaitprior.base.errors import InputError
 from gaitprior.base.settings import Settings, read_yaml, unknown, validate
-from gaitprior.base.storage import require_file
+from gaitprior.formats.sheet import read_cells
+from gaitprior.formats.text import TextFile
 
 
 class SourceFile(Settings):
@@ -82,18 +82,14 @@ def load_sources(config_folder: Path) -> Sources:
 
 
 def _read_files(path: Path, datasets: list[str]) -> list[SourceFile]:
-    require_file(path)
+    _, table = read_cells(TextFile(path), lambda cells: "sha256" in cells)
     files: dict[str, SourceFile] = {}
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as text:
-        rows = csv.DictReader(text, restkey="(a cell with no heading)")
-        for row in rows:
-            if not any(row.values()):
-                continue
-            place = f"{path}: line {rows.line_num}"
-            file = validate(SourceFile, row, source=place)
-            if file.dataset not in datasets:
-                raise InputError(f"{place}: {unknown('data set', file.dataset, datasets)}")
-            # Windows and macOS would store two spellings as one file
-            if files.setdefault(file.path.lower(), file) is not file:
-                raise InputError(f"{place}: {file.path} is listed twice")
+    for number, cells in table.iterrows():
+        place = f"{path}: line {number}"
+        file = validate(SourceFile, dict(cells), source=place)
+        if file.dataset not in datasets:
+            raise InputError(f"{place}: {unknown('data set', file.dataset, datasets)}")
+        # Windows and macOS would store two spellings as one file
+        if files.setdefault(file.path.lower(), file) is not file:
+            raise InputError(f"{place}: {file.path} is listed twice")
     return list(files.values())
