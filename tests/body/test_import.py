@@ -7,8 +7,7 @@ import pytest
 
 from gaitprior.base.errors import InputError
 from gaitprior.body.model import Marker
-from gaitprior.body.osim import MODEL_FILE, REPORT_FILE, import_model
-from gaitprior.body.osim.report import Report
+from gaitprior.body.osim import MODEL_FILE, REPORT_FILE, Report, import_model
 from gaitprior.body.polynomial import design_matrices
 
 CAP_SLOPE, CAP_OFFSET_RAD = 0.5, 0.1  # the toy's coupler

@@ -71,7 +71,7 @@ class Command(socketserver.StreamRequestHandler):
 if __name__ == "__main__":
     for name in LIBRARIES.split():
         import_module(name)
-    gc.freeze()
+    gc.disable()  # no command lives long enough to need it
     server = socketserver.ForkingTCPServer
     server.address_family = socket.AF_UNIX
     with server(sys.argv[1], Command) as listening:

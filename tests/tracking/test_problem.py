@@ -18,7 +18,7 @@ from gaitprior.ocp.terms.effort import skeleton_exertion
 from gaitprior.ocp.terms.inertial import sensor_readings
 from gaitprior.ocp.terms.prior import HEADING
 from gaitprior.ocp.terms.smoothness import roughness
-from gaitprior.study.experiments.markers.virtual import noisy_sensors
+from gaitprior.study.experiments.markers.tracks import noisy_sensors
 from gaitprior.tracking.measurements import Measurements
 from gaitprior.tracking.problem import TIME_UNIT_S, tracking_problem, tracking_terms
 

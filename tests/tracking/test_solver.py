@@ -9,8 +9,11 @@ from gaitprior.body.points import default_pose, marker_errors_mm, markers_m
 from gaitprior.ocp.tracked import Weights
 from gaitprior.study.datasets import nitschke2023
 from gaitprior.study.experiments.markers.residuals import residuals
-from gaitprior.study.experiments.markers.tracks import reconstruct_trial
-from gaitprior.study.experiments.markers.virtual import noisy_markers_m, noisy_sensors
+from gaitprior.study.experiments.markers.tracks import (
+    noisy_markers_m,
+    noisy_sensors,
+    reconstruct_trial,
+)
 from gaitprior.study.marker_cases import Case
 from gaitprior.tracking import ground
 from gaitprior.tracking.kinematics import inverse_kinematics

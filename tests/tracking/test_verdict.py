@@ -12,7 +12,7 @@ from gaitprior.body.points import markers_m
 from gaitprior.data.download import fetch
 from gaitprior.data.sources import load_sources
 from gaitprior.ocp.tracked import Tracking
-from gaitprior.study.experiments.markers.virtual import read_positions
+from gaitprior.study.experiments.markers.tracks import read_positions
 from gaitprior.tracking.measurements import Measurements
 from gaitprior.tracking.solver import track
 

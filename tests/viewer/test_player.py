@@ -12,7 +12,7 @@ from gaitprior.plots.body import Ball, Part, locate
 from gaitprior.plots.muscles import COLORS, routes
 from gaitprior.plots.playback import ARROW_M_PER_BW, playback
 from gaitprior.viewer import player_html
-from gaitprior.viewer.payload import payload
+from gaitprior.viewer.player import payload
 
 PANES = "document.querySelector('.gp-player').player.panes"
 HOSTILE = "</script><img src=x onerror=\"window.hit=1\"><!-- $data & 'é'/<script>"

@@ -64,7 +64,9 @@ def train(
         raise InputError(f"corpus: {min(unused)}: only the workflow takes this setting")
     base = _load_start(start)
     chosen = _settings(base, settings)
-    folder = _folder(out, [source] if base is None else [source, Path(start)])
+    names = PRIOR_FILE, CORPUS_FILE, SCORES_FILE, "losses.csv", "losses.png"
+    inputs = [source, *(base.inputs if base else ())]
+    folder = ResultFolder(out, "training", names, inputs, unlisted.training_files)
     report = None
     try:
         # Beside the results, as the system's folder for scratch files may be small, or in memory.
@@ -86,11 +88,6 @@ def train(
                 write_table(new / CORPUS_FILE, report)
         raise
     return out / PRIOR_FILE
-
-
-def _folder(out: Path, inputs: Sequence[Path]) -> ResultFolder:
-    names = PRIOR_FILE, CORPUS_FILE, SCORES_FILE, "losses.csv", "losses.png"
-    return ResultFolder(out, "training", names, inputs, unlisted.training_files)
 
 
 def _load_start(start: str | Path) -> Prior | None:

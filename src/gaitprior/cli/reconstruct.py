@@ -66,9 +66,4 @@ def _describe(summary: Mapping[str, Any]) -> str:
     return (
         "From {start_s:g} to {end_s:g} s, at {speed_mps:.2f} m/s {where}. {count} markers are "
         "within {marker_error_mm:.1f} mm (RMS), and the ground forces are {forces}."
-    ).format(
-        **summary,
-        where=where,
-        forces=forces,
-        count=len(summary["marker_errors_mm"]),
-    )
+    ).format(**summary, where=where, forces=forces, count=len(summary["marker_errors_mm"]))

@@ -82,7 +82,7 @@ def load_sources(config_folder: Path) -> Sources:
 
 
 def _read_files(path: Path, datasets: list[str]) -> list[SourceFile]:
-    _, table = read_cells(TextFile(path), lambda cells: "sha256" in cells)
+    _, table = read_cells(TextFile(path), lambda cells: "sha256" in map(str.strip, cells))
     files: dict[str, SourceFile] = {}
     for number, cells in table.iterrows():
         place = f"{path}: line {number}"

@@ -112,7 +112,6 @@ Row = TypeVar("Row", bound=Entry)
 
 
 def read_trials(path: Path) -> list[Trial]:
-    """Read a sheet that leaves nothing to infer."""
     return list(read_rows(path, Trial).values())
 
 

@@ -1,11 +1,14 @@
 """A table of text, as spreadsheets save it."""
 
 import csv
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from gaitprior.formats.text import Line, TextFile, separator_of
+from gaitprior.base.settings import unknown
+from gaitprior.formats.text import MISSING, Line, TextFile, separator_of
 
 MAX_TITLES = 100
 
@@ -51,3 +54,24 @@ def _fits(file: TextFile, line: Line, is_header: Callable[[list[str]], bool]) ->
         f"{text[: csv.field_size_limit() // 10]}\n" for text in file.texts[line.number - 1 :][:9]
     )
     return is_header(next(csv.reader(lines, delimiter=separator_of(line) or ",")))
+
+
+def read_sheet(path: Path, numbers: Sequence[str], labels: Sequence[str] = ()) -> pd.DataFrame:
+    """Columns of numbers and of text, by heading, from the rows that have all of those numbers."""
+    file = TextFile(path)
+    header, table = read_cells(file)
+    for name in (*numbers, *labels):
+        if name not in table:
+            raise file.error(header, unknown("column", name, table.columns))
+    table = table.loc[:, ~table.columns.duplicated(keep="last")][[*numbers, *labels]]
+    for name in numbers:
+        table = table[~table[name].str.fullmatch(MISSING)]
+    if table.empty:
+        raise file.error(header, f"no row has all of {', '.join(numbers)}")
+    for name in numbers:
+        values = pd.to_numeric(table[name], errors="coerce").astype(float)
+        for number in table.index[~np.isfinite(values)]:
+            cause = f"{table[name][number][:30]!r} in column {name} is not a number"
+            raise file.error(Line(number, ""), cause)
+        table = table.assign(**{name: values})
+    return table.reset_index(drop=True)

@@ -125,14 +125,8 @@ class _History(lightning.Callback):
     def on_validation_batch_end(self, trainer: Any, network: Any, outputs: Any, *_: Any) -> None:
         epoch, training, validation = len(self.rows) + 1, fmean(self._step_losses), outputs.item()
         self._step_losses.clear()
-        self.rows.append(
-            {
-                "epoch": epoch,
-                "step": trainer.global_step,
-                "training_loss": training,
-                "validation_loss": validation,
-            }
-        )
+        losses = {"training_loss": training, "validation_loss": validation}
+        self.rows.append({"epoch": epoch, "step": trainer.global_step, **losses})
         if best := validation < self._best_loss:
             self._best_loss, self.best_weights = validation, deepcopy(network.state_dict())
         log.info(

@@ -95,7 +95,6 @@ class Archive:
             return Prior.load(self.save_prior(name, Path(folder)))
 
     def save_prior(self, name: str, folder: Path) -> Path:
-        """Write the prior of a solve into `folder`."""
         path = folder / assets.PRIOR.name
         with atomic_path(path) as scratch:
             scratch.write_bytes(self.priors[self.solves[name].prior_sha256])

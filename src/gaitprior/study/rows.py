@@ -1,7 +1,7 @@
 """What a table says of one solution, and which of a speed's solutions count."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -12,6 +12,7 @@ from gaitprior.base.channels import SCORED_CHANNELS
 from gaitprior.data.references import Gait, Reference
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.solution import Solution
+from gaitprior.prior.density import require_disjoint
 from gaitprior.study.config import flatten
 from gaitprior.study.solves import Role
 
@@ -53,15 +54,20 @@ def _measures(solution: Solution, bands: list[Reference]) -> dict[str, Any]:
     measures = summarise(solution)
     measures["objective_value"] = measures.pop("objective")  # which is a key of the scenario too
     if reference := reference_for(solution, bands, gait=gait_of(solution)):
-        measures |= score_solution(solution, reference) | {
-            "reference": reference.name,
-            "reference_speed_mps": reference.speed_mps,
-            "measured_cadence_spm": reference.cadence_spm,
-            "cadence_error_percent": cadence_error_percent(solution, reference),
-            "measured_duty_factor": reference.duty_factor,
-            "measured_push_off_bw": reference.mean["grf_x_r"].max(),
-        }
+        measures |= score_solution(solution, reference) | measured_columns(reference)
+        measures["cadence_error_percent"] = cadence_error_percent(solution, reference)
     return measures
+
+
+def measured_columns(reference: Reference) -> dict[str, Any]:
+    return {
+        "reference": reference.name,
+        "reference_speed_mps": reference.speed_mps,
+        "leg_length_m": reference.leg_length_m,
+        "measured_cadence_spm": reference.cadence_spm,
+        "measured_duty_factor": reference.duty_factor,
+        "measured_push_off_bw": reference.mean["grf_x_r"].max(),
+    }
 
 
 def experiment_table(
@@ -119,3 +125,47 @@ def is_emergent(solution: Solution) -> bool:
     """Whether it converged with no bound on its duration or speed active. A fixed speed is none."""
     bounds = solution.record.diagnosis.active_bounds
     return solution.converged and bounds.keys().isdisjoint((HALF_CYCLE, SPEED))
+
+
+class AtSpeed(NamedTuple):
+    """Each method's solves at one requested speed, with those that failed."""
+
+    speed_mps: float
+    tried: dict[str, list[Solution]]
+
+    @property
+    def solutions(self) -> list[Solution]:
+        return [solution for own in self.tried.values() for solution in own]
+
+    def means(self, curves_of: Callable[[Solution], pd.DataFrame]) -> dict[str, pd.DataFrame]:
+        """For each method that has one, the mean over its seeds' chosen gaits."""
+        return {
+            method: pd.concat(map(curves_of, gaits)).groupby(level=0).mean()
+            for method, own in self.tried.items()
+            if (gaits := chosen(own))
+        }
+
+    def bands(self, references: Sequence[Reference]) -> list[Reference]:
+        """One for each source that covers the speed."""
+        bands = []
+        for name in dict.fromkeys(reference.name for reference in references):
+            source = [reference for reference in references if reference.name == name]
+            if self.solutions and (band := reference_for(self.solutions[0], source)):
+                for solution in self.solutions:
+                    require_disjoint(solution.record.prior_people, band.people)
+                bands.append(band)
+        return bands
+
+    def notes(self, bands: Sequence[Reference]) -> list[str]:
+        """What a reader would not expect: missing methods, failed seeds, and the other gait."""
+        notes = []
+        for method, own in self.tried.items():
+            where = f"{method} at {self.speed_mps:g} m/s"
+            seeds, gaits = len({s.scenario.seed for s in own}), list(map(gait_of, chosen(own)))
+            if not own:
+                notes.append(f"{where}: not solved.")
+            elif len(gaits) < seeds:
+                notes.append(f"{where}: {len(gaits)} of {seeds} seeds converged.")
+            if bands and (others := [gait for gait in gaits if gait != bands[0].gait]):
+                notes.append(f"{where}: a {others[0]} in {len(others)} of {seeds} seeds.")
+        return notes

@@ -1,17 +1,32 @@
 """The player's markup, style, scripts and data, joined into one fragment of HTML."""
 
+import base64
 import json
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from string import Template
+from typing import Any
 
+import numpy as np
+
+from gaitprior.body.model import Model
+from gaitprior.data.cycles import SAMPLES
 from gaitprior.ocp.solution import Solution
-from gaitprior.plots.muscles import COLORS, LEGEND_ACTIVATIONS, shade
-from gaitprior.plots.playback import ARROW_COLOR, ARROW_M_PER_BW
-from gaitprior.viewer.payload import payload
+from gaitprior.plots.body import Part, flesh, size_of
+from gaitprior.plots.muscles import COLORS, LEGEND_ACTIVATIONS, routes, shade
+from gaitprior.plots.playback import ARROW_COLOR, ARROW_M_PER_BW, Playback, playback, title_of
 
 STATIC = Path(__file__).parent / "static"
 _FILES = ("player.html", "player.css", "three.min.js", "body.js", "player.js")
+# The step to which each kind of curve is rounded, in the order in which they are stored.
+STEPS = {
+    "positions": 0.001,
+    "shades": 1 / (len(COLORS) - 1),
+    "forces": 0.01,
+    "centres": 0.002,
+    "markers": 0.002,
+}
 
 
 def player_html(gaits: Mapping[str, Solution]) -> str:
@@ -36,3 +51,63 @@ def player_html(gaits: Mapping[str, Solution]) -> str:
         data=data.replace("<", "\\u003c"),  # or a label could end the script element
         scripts="\n".join(scripts),
     )
+
+
+def payload(gaits: Mapping[str, Solution]) -> dict[str, Any]:
+    """What static/body.js reads. Gaits whose bodies look the same share one."""
+    bodies: list[dict[str, Any]] = []
+    entries = []
+    for label, solution in gaits.items():
+        if (body := _body(solution.model)) not in bodies:
+            bodies.append(body)
+        motion, repeats = playback(solution), solution.is_periodic
+        cadence = f", {120 / solution.stride_s:.0f} steps/min" if repeats else ""
+        entries.append(
+            {
+                "label": label,
+                "title": title_of(solution) + cadence,
+                "failure": None if solution.converged else solution.record.status,
+                "speedMps": round(solution.speed_mps, 4),
+                "strideS": round(solution.stride_s, 4),
+                "body": bodies.index(body),
+                "repeats": repeats,
+                "headingRad": round(motion.heading_rad, 3),
+                "markers": motion.markers_m.shape[1],
+                "curves": _curves(motion, list(body["muscles"])),
+            }
+        )
+    style = {"colors": COLORS, "arrowColor": ARROW_COLOR, "arrowMPerBw": ARROW_M_PER_BW}
+    return {"samples": SAMPLES, "steps": STEPS, "style": style, "bodies": bodies, "gaits": entries}
+
+
+def _body(model: Model) -> dict[str, Any]:
+    def balls(part: Part) -> list[list[Any]]:
+        return [[b.segment, *(round(v, 4) for v in (*b.centre_m, b.radius_m))] for b in part.balls]
+
+    muscles = routes(model)
+    return {
+        "size": size_of(model),
+        "coordinates": list(model.coordinate),
+        "segments": [s.model_dump(include={"name", "parent", "joint"}) for s in model.segments],
+        "flesh": [balls(part) for part in flesh(model, lean=True)],
+        "muscles": {name: balls(part) for name, part in muscles.items()},
+        "undrawn": [muscle.name for muscle in model.muscles if muscle.name not in muscles],
+    }
+
+
+def _curves(motion: Playback, muscles: list[str]) -> str:
+    """Curve after curve, as 16-bit differences between samples, deflated.
+
+    The left side's curves repeat the right's, so they take almost no room.
+    """
+    curves = {
+        "positions": motion.positions.to_numpy(),
+        "shades": shade(motion.activations[muscles]),
+        "forces": motion.forces_bw.reshape(SAMPLES, -1),
+        "centres": motion.centres_m.reshape(SAMPLES, -1),
+        "markers": motion.markers_m.reshape(SAMPLES, -1),
+    }
+    counts = np.hstack([curves[kind] / step for kind, step in STEPS.items()])
+    counts = counts.round().clip(-(2**14) + 1, 2**14 - 1)
+    differences = np.diff(counts, axis=0, prepend=0).T.astype("<i2")
+    return base64.b64encode(zlib.compress(differences.tobytes())).decode()

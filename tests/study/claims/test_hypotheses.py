@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gaitprior.study.claims.findings import NotRunError
-from gaitprior.study.claims.hypotheses import CLAIMS, STRENGTH, Experiments
+from gaitprior.study.claims.findings import Evidence, NotRunError
+from gaitprior.study.claims.hypotheses import CLAIMS, STRENGTH
 from gaitprior.study.experiments.prior_weight import effects_table
 
 QUESTIONS = {7: "objectives", 8: "objectives", 9: "energy_models", 10: "weakness"}
@@ -49,7 +49,7 @@ def tables():
 
 
 def judged(tables, claim, method="ours"):
-    return CLAIMS[claim].judge(Experiments(method, tables))
+    return CLAIMS[claim].judge(Evidence(method, tables))
 
 
 def test_the_papers_own_figures_reproduce_its_claims(tables):

@@ -4,8 +4,8 @@ import pytest
 
 from gaitprior.base.errors import InputError
 from gaitprior.data.references import LEG_SHARE_OF_STATURE
+from gaitprior.formats.sheet import read_sheet
 from gaitprior.study.datasets import fukuchi2017, predsim, trends
-from gaitprior.study.datasets.sheets import read_sheet
 from gaitprior.study.experiments.sweep.speeds import measured_at
 
 

@@ -5,8 +5,8 @@ from gaitprior import InputError, Scenario, assets
 from gaitprior.data.trials import read_trials
 from gaitprior.ocp.tracked import Weights
 from gaitprior.prior.density import Prior
-from gaitprior.study.claims.findings import NotRunError
-from gaitprior.study.claims.hypotheses import CLAIMS, Experiments
+from gaitprior.study.claims.findings import Evidence, NotRunError
+from gaitprior.study.claims.hypotheses import CLAIMS
 from gaitprior.study.experiments.markers.tracks import chosen_weights, track_virtual, with_choice
 from gaitprior.study.marker_cases import MarkerStudy
 
@@ -18,7 +18,7 @@ def judged(claim, status="converged", **with_prior_mm):
         for prior in (True, False)
     ]
     table = pd.DataFrame(rows).assign(status=[status, *["converged"] * (len(rows) - 1)])
-    return CLAIMS[claim].judge(Experiments("m", {"markers": table}))
+    return CLAIMS[claim].judge(Evidence("m", {"markers": table}))
 
 
 def test_the_verdicts():
@@ -36,7 +36,7 @@ def test_the_verdicts():
 
 def test_without_the_data_a_claim_says_how_to_get_them():
     with pytest.raises(NotRunError, match=r"nitschke2023.*GAITPRIOR_DATA_MIRROR"):
-        CLAIMS[13].judge(Experiments("m", {}))
+        CLAIMS[13].judge(Evidence("m", {}))
 
 
 def test_each_side_gets_its_best_weights_by_the_geometric_mean():

@@ -16,7 +16,7 @@ from gaitprior.prior.density import Prior
 from gaitprior.study.claims import COLUMNS
 from gaitprior.study.config import load_study
 from gaitprior.study.report import page as report_page
-from gaitprior.study.report.convergence import Playlist, Solve
+from gaitprior.study.report.page import Playlist, Solve
 
 ROOT = Path(__file__).parents[3]
 CONFIG = load_study([ROOT / "config/config.yaml"]).model_dump(mode="json", exclude_unset=True)

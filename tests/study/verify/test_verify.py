@@ -11,7 +11,7 @@ from gaitprior.ocp.node import METABOLIC_RATE
 from gaitprior.study.archive import FILE_NAME, Archive
 from gaitprior.study.verify import again, verify
 from gaitprior.study.verify.commands import app
-from gaitprior.study.verify.comparison import same
+from gaitprior.study.verify.tables import same
 
 WALK, RUN = "improved/speed=1.2+gait=walk", "improved/speed=3.5+gait=run"
 FAILED = "improved/speed=1.4+solver.max_iterations=1"

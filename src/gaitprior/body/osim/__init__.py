@@ -6,21 +6,40 @@ package's modules run in a child process. Only `import_model` is for the parent.
 
 import importlib.util
 import logging
+import math
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from gaitprior.base.errors import InputError
+from gaitprior.base.settings import Settings
 from gaitprior.base.storage import require_file
 from gaitprior.body.model import Model
-from gaitprior.body.osim.report import Report
 
 log = logging.getLogger(__name__)
 
 MAX_OSIM_BYTES = 50_000_000
 # What the child leaves in the folder where it runs: the first two, or else the last.
 MODEL_FILE, REPORT_FILE, ERROR_FILE = "model.json", "report.json", "error.txt"
+
+
+class Report(Settings):
+    """OpenSim's own totals, and a sentence for each way in which the model is not OpenSim's."""
+
+    mass_kg: float
+    muscles: int
+    muscles_left_out: int  # the notes name each of them
+    notes: tuple[str, ...]
+
+    def losses(self, model: Model) -> list[str]:
+        """What the converted model lacks, though no note says so."""
+        losses = []
+        if not math.isclose(model.mass_kg, self.mass_kg, rel_tol=1e-9):
+            losses.append(f"it weighs {model.mass_kg:.9g} kg, and {self.mass_kg:.9g} kg in OpenSim")
+        if (found := len(model.muscles) + self.muscles_left_out) != self.muscles:
+            losses.append(f"it accounts for {found} of OpenSim's {self.muscles} muscles")
+        return losses
 
 
 def import_model(path: str | Path) -> Model:

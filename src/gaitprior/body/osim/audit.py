@@ -8,10 +8,10 @@ import numpy as np
 import opensim
 
 from gaitprior.body.model import GROUND, Coordinate, MusclePath
+from gaitprior.body.osim import Report
 from gaitprior.body.osim.joints import unsupported_joints
 from gaitprior.body.osim.paths import DISPUTED_M, disputed, spans
 from gaitprior.body.osim.posing import Poser, as_tuple
-from gaitprior.body.osim.report import Report
 from gaitprior.body.osim.tree import Tree, named, parts
 from gaitprior.body.polynomial import MAX_VARIABLES
 

@@ -11,11 +11,10 @@ from gaitprior.base.errors import InputError
 from gaitprior.base.settings import validate
 from gaitprior.body import anatomy
 from gaitprior.body.model import Marker, Model, Muscle
-from gaitprior.body.osim import ERROR_FILE, MODEL_FILE, REPORT_FILE, audit
+from gaitprior.body.osim import ERROR_FILE, MODEL_FILE, REPORT_FILE, Report, audit
 from gaitprior.body.osim.joints import read_segments
 from gaitprior.body.osim.paths import fit_paths
 from gaitprior.body.osim.posing import Poser, as_tuple, read_osim
-from gaitprior.body.osim.report import Report
 from gaitprior.body.osim.tree import Tree, named
 
 

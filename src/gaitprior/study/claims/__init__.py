@@ -1,13 +1,12 @@
 """The paper's claims, each judged by a criterion that was fixed before its first run."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 import pandas as pd
 
 from gaitprior.prior.density import Prior
 from gaitprior.study.claims import hypotheses, speeds
-from gaitprior.study.claims.findings import Claim, Evidence, Finding, NotRunError
+from gaitprior.study.claims.findings import Evidence, Finding, NotRunError
 
 COLUMNS = ("claim", "method", "paper", "ours", "verdict", "solves", "prior_minutes", "criterion")
 
@@ -19,22 +18,12 @@ def claims_table(
     experiments: Mapping[str, pd.DataFrame],
 ) -> pd.DataFrame:
     """A row for each claim and each method of `priors`. `experiments` are by question."""
-    rows = [
-        row | {"method": method, "prior_minutes": prior.minutes}
-        for method, prior in priors.items()
-        for row in (
-            *_judged(speeds.CLAIMS, speeds.Sweep(method, realism, transition)),
-            *_judged(hypotheses.CLAIMS, hypotheses.Experiments(method, experiments)),
-        )
-    ]
-    table = pd.DataFrame(rows, columns=list(COLUMNS))
-    return table.sort_values("claim", kind="stable", ignore_index=True)
-
-
-def _judged(claims: Mapping[int, Claim[Evidence]], evidence: Evidence) -> Iterator[dict[str, Any]]:
-    for number, (paper, judge, criterion) in claims.items():
-        try:
-            finding = judge(evidence)
-        except NotRunError as reason:
-            finding = Finding(str(reason), "not run")
-        yield {"claim": number, "paper": paper, **finding._asdict(), "criterion": criterion}
+    tables, rows = {**experiments, "realism": realism, "transition": transition}, []
+    for number, (paper, judge, criterion) in sorted((speeds.CLAIMS | hypotheses.CLAIMS).items()):
+        for method, prior in priors.items():
+            try:
+                finding = judge(Evidence(method, tables))
+            except NotRunError as reason:
+                finding = Finding(str(reason), "not run")
+            rows.append((number, method, paper, *finding, prior.minutes, criterion))
+    return pd.DataFrame(rows, columns=list(COLUMNS))

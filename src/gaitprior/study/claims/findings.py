@@ -1,13 +1,25 @@
 """What the judges of all claims share: verdicts, and the wording of figures."""
 
-from collections.abc import Callable, Iterable
-from typing import Generic, Literal, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 Verdict = Literal["reproduced", "partly", "not reproduced", "not comparable", "not run"]
-Evidence = TypeVar("Evidence")
+
+
+class Evidence(NamedTuple):
+    """The method to judge, and tables of all methods: by question, `realism` and `transition`."""
+
+    method: str
+    tables: Mapping[str, pd.DataFrame]
+
+    def rows(self, name: str, if_none: str) -> pd.DataFrame:
+        table = self.tables.get(name)
+        if table is None or (own := table[table["method"] == self.method]).empty:
+            raise NotRunError(if_none)
+        return own
 
 
 class Finding(NamedTuple):
@@ -16,7 +28,7 @@ class Finding(NamedTuple):
     solves: str = ""
 
 
-class Claim(NamedTuple, Generic[Evidence]):
+class Claim(NamedTuple):
     paper: str
     judge: Callable[[Evidence], Finding]
     criterion: str

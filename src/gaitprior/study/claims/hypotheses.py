@@ -3,9 +3,6 @@
 Where the paper gives the size of an effect, a criterion asks for half of it.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -13,6 +10,7 @@ from gaitprior.data.download import MIRROR_VARIABLE
 from gaitprior.data.references import Gait
 from gaitprior.study.claims.findings import (
     Claim,
+    Evidence,
     Finding,
     NotRunError,
     counted,
@@ -25,36 +23,29 @@ from gaitprior.study.rows import SCORED_SPEEDS_MPS, at_scored_speed
 
 STRENGTH = "body.muscles.hip_abductors.strength"
 _PAPERS_MODELS = ["houdijk", "bhargava_swapped", "lichtwark", "umberger"]
-QUESTION, MARKER_CLAIMS = "markers", (13, 14)
+MARKER_CLAIMS = 13, 14
 HOW_TO_RUN = (
     "the reconstruction from markers was not run; it needs the config's reconstruction block and "
     f"the nitschke2023 data, which a run downloads, or takes from the folder in {MIRROR_VARIABLE}"
 )
 
 
-@dataclass(frozen=True)
-class Experiments:
-    method: str
-    tables: Mapping[str, pd.DataFrame]
-
-    def solves(self, question: str, *cases: str) -> pd.DataFrame:
-        """The method's, less those on a finer mesh. A failed one has no measures."""
-        table = self.tables.get(question)
-        if table is None or not (table["method"] == self.method).any():
-            raise NotRunError(f"the experiment on {question} was not run for {self.method}")
-        own = table[(table["method"] == self.method) & ~table["refined"]]
-        if missing := [case for case in cases if case not in {*own["case"]}]:
-            raise NotRunError(f"the experiment on {question} lacks the case {missing[0]}")
-        return own[own["case"].isin(cases)] if cases else own
+def _solves(evidence: Evidence, question: str, *cases: str) -> pd.DataFrame:
+    """The method's, less those on a finer mesh. A failed one has no measures."""
+    own = evidence.rows(question, f"the experiment on {question} was not run for {evidence.method}")
+    own = own[~own["refined"]]
+    if missing := [case for case in cases if case not in {*own["case"]}]:
+        raise NotRunError(f"the experiment on {question} lacks the case {missing[0]}")
+    return own[own["case"].isin(cases)] if cases else own
 
 
 def tally(solves: pd.DataFrame) -> str:
     return counted((solves["status"] == "converged").sum(), len(solves))
 
 
-def _objectives(evidence: Experiments, gaits: list[Gait]) -> pd.DataFrame:
+def _objectives(evidence: Evidence, gaits: list[Gait]) -> pd.DataFrame:
     """The solves at the scored speeds of these gaits."""
-    solves = evidence.solves("objectives", "energy", "effort")
+    solves = _solves(evidence, "objectives", "energy", "effort")
     solves = solves.assign(scored_mps=solves["speed_mps"].round(6).map(at_scored_speed))
     wanted = [speed for gait in gaits for speed in SCORED_SPEEDS_MPS[gait]]
     if (solves := solves[solves["scored_mps"].isin(wanted)]).empty:
@@ -68,7 +59,7 @@ def _effort_over_energy(solves: pd.DataFrame, measure: str) -> pd.Series:
     return means["effort"] / means["energy"]
 
 
-def _fit(evidence: Experiments) -> Finding:
+def _fit(evidence: Evidence) -> Finding:
     solves = _objectives(evidence, ["walk", "run"])
     errors = (_effort_over_energy(solves, name) for name in ("shape_error_deg", "force_error_bw"))
     ratio = (next(errors) * next(errors)) ** 0.5
@@ -87,7 +78,7 @@ def _fit(evidence: Experiments) -> Finding:
     )
 
 
-def _effort(evidence: Experiments) -> Finding:
+def _effort(evidence: Evidence) -> Finding:
     solves = _objectives(evidence, ["walk"])
     converged = solves.assign(iterations=solves["iterations"].where(solves["gait"].notna()))
     triceps, power, iterations = (
@@ -104,9 +95,9 @@ def _effort(evidence: Experiments) -> Finding:
     )
 
 
-def _energy_models(evidence: Experiments) -> Finding:
-    evidence.solves("energy_models", *_PAPERS_MODELS)
-    solves = evidence.solves("energy_models")
+def _energy_models(evidence: Evidence) -> Finding:
+    _solves(evidence, "energy_models", *_PAPERS_MODELS)
+    solves = _solves(evidence, "energy_models")
     by_model = solves["speed_mps"].where(solves["emergent"]).groupby(solves["case"], sort=False)
     speeds_mps = by_model.agg(emerged_mps)[_PAPERS_MODELS]
     shifts = speeds_mps.max() - speeds_mps.min() >= 0.075
@@ -115,8 +106,8 @@ def _energy_models(evidence: Experiments) -> Finding:
     return Finding(f"{ours} m/s", verdict(shifts and in_order, shifts), tally(solves))
 
 
-def _weakness(evidence: Experiments) -> Finding:
-    solves = evidence.solves("weakness")
+def _weakness(evidence: Evidence) -> Finding:
+    solves = _solves(evidence, "weakness")
     if STRENGTH not in solves or not {1, 0.05} <= {*solves[STRENGTH]}:
         raise NotRunError("the experiment on weakness lacks hip abductors at 100 % or at 5 %")
     solves = solves.assign(speed_mps=solves["speed_mps"].where(solves["emergent"]))
@@ -144,8 +135,8 @@ def _weakness(evidence: Experiments) -> Finding:
     )
 
 
-def _contact(evidence: Experiments) -> Finding:
-    solves = evidence.solves("contact", "nominal", "stiff", "undamped")
+def _contact(evidence: Evidence) -> Finding:
+    solves = _solves(evidence, "contact", "nominal", "stiff", "undamped")
     measures = solves.set_index("case")[["peak_force_bw", "cost_umberger"]]
     percent = 100 * (measures / measures.loc[["nominal"]].mean() - 1)
     checks, parts = [], []
@@ -159,8 +150,8 @@ def _contact(evidence: Experiments) -> Finding:
     return Finding("; ".join(parts), verdict(all(checks), sum(checks) >= 2), tally(solves))
 
 
-def _plyometric(evidence: Experiments) -> Finding:
-    solves = evidence.solves("contact", "nominal_fast", "undamped_fast")
+def _plyometric(evidence: Evidence) -> Finding:
+    solves = _solves(evidence, "contact", "nominal_fast", "undamped_fast")
     nominal, undamped = (solves[solves["case"] == f"{c}_fast"] for c in ("nominal", "undamped"))
     springy = undamped[undamped["plyometric"].eq(True)]
     compared = springy if len(springy) else undamped
@@ -175,11 +166,9 @@ def _plyometric(evidence: Experiments) -> Finding:
     )
 
 
-def _solves(evidence: Experiments, *sets: str) -> pd.DataFrame:
-    table = evidence.tables.get(QUESTION)
-    if table is None or not (table["method"] == evidence.method).any():
-        raise NotRunError(HOW_TO_RUN)
-    return table[(table["method"] == evidence.method) & table["markers"].isin(sets)]
+def _reconstructions(evidence: Evidence, *sets: str) -> pd.DataFrame:
+    own = evidence.rows("markers", HOW_TO_RUN)
+    return own[own["markers"].isin(sets)]
 
 
 def _change(solves: pd.DataFrame) -> tuple[str, float]:
@@ -191,8 +180,8 @@ def _change(solves: pd.DataFrame) -> tuple[str, float]:
     return f"{mean_mm[False]:.1f} → {mean_mm[True]:.1f} mm", ratio
 
 
-def _sparse(evidence: Experiments) -> Finding:
-    solves = _solves(evidence, "leg", "distal")
+def _sparse(evidence: Evidence) -> Finding:
+    solves = _reconstructions(evidence, "leg", "distal")
     changes = {str(name): _change(own) for name, own in solves.groupby("markers", sort=False)}
     ratios = pd.Series([ratio for _, ratio in changes.values()])
     return Finding(
@@ -202,13 +191,13 @@ def _sparse(evidence: Experiments) -> Finding:
     )
 
 
-def _full(evidence: Experiments) -> Finding:
-    solves = _solves(evidence, "full")
+def _full(evidence: Evidence) -> Finding:
+    solves = _reconstructions(evidence, "full")
     words, ratio = _change(solves)
     return Finding(f"MPJPE {words}", verdict(ratio > 0.95, False), tally(solves))
 
 
-CLAIMS: dict[int, Claim[Experiments]] = {
+CLAIMS = {
     7: Claim(
         "metabolic cost fits walking and slow running better, effort fits fast running better; "
         "effort under-predicts walking push-off",

@@ -1,13 +1,14 @@
 """The paper's claims about the range of speeds, judged from realism and transition."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from functools import partial
 
 import pandas as pd
 
 from gaitprior.base.channels import SCORED_CHANNELS
 from gaitprior.study.claims.findings import (
     Claim,
+    Evidence,
     Finding,
     NotRunError,
     counted,
@@ -22,63 +23,51 @@ from gaitprior.study.rows import SCORED_SPEEDS_MPS
 _SPEEDS_MPS = [speed for speeds in SCORED_SPEEDS_MPS.values() for speed in speeds]
 
 
-@dataclass(frozen=True)
-class Sweep:
-    method: str
-    realism: pd.DataFrame
-    transition: pd.DataFrame
-
-    def scores(self, method: str, speeds_mps: Iterable[float] = _SPEEDS_MPS) -> pd.DataFrame:
-        own = self.realism[self.realism["method"] == method].set_index("speed_mps")
-        if missing := [f"{speed:g}" for speed in speeds_mps if speed not in own.index]:
-            at = "" if own.empty else f" at {', '.join(missing)} m/s"
-            raise NotRunError(f"{method} was not run{at}")
-        return own.loc[list(speeds_mps)]
-
-    def ratios(self, method: str, base: str, measure: str) -> pd.Series:
-        """By gait, of the means over the speeds at which both have a score."""
-        own, other = self.scores(method), self.scores(base)
-        pairs = pd.DataFrame({"own": own[measure], "other": other[measure]}).dropna()
-        means = pairs.groupby(own["reference_gait"]).mean().reindex(list(SCORED_SPEEDS_MPS))
-        return means["own"] / means["other"]
-
-    def solves(self, *others: str, speeds_mps: Iterable[float] = _SPEEDS_MPS) -> str:
-        scores = pd.concat(self.scores(method, speeds_mps) for method in (self.method, *others))
-        return counted(*scores[["solves_converged", "solves_tried"]].sum())
-
-    @property
-    def seeds(self) -> pd.DataFrame:
-        return self.transition[self.transition["method"] == self.method]
+def _scores(evidence: Evidence, speeds_mps: Iterable[float] = _SPEEDS_MPS) -> pd.DataFrame:
+    own = evidence.rows("realism", f"{evidence.method} was not run").set_index("speed_mps")
+    if missing := [f"{speed:g}" for speed in speeds_mps if speed not in own.index]:
+        raise NotRunError(f"{evidence.method} was not run at {', '.join(missing)} m/s")
+    return own.loc[list(speeds_mps)]
 
 
-def _correlation(evidence: Sweep) -> Finding:
-    own = evidence.scores(evidence.method)
+def _ratios(own: pd.DataFrame, base: pd.DataFrame, measure: str) -> pd.Series:
+    """By gait, of the means over the speeds at which both have a score."""
+    pairs = pd.DataFrame({"own": own[measure], "base": base[measure]}).dropna()
+    means = pairs.groupby(own["reference_gait"]).mean().reindex(list(SCORED_SPEEDS_MPS))
+    return means["own"] / means["base"]
+
+
+def _tally(*scores: pd.DataFrame) -> str:
+    return counted(*pd.concat(scores)[["solves_converged", "solves_tried"]].sum())
+
+
+def _correlation(evidence: Evidence) -> Finding:
+    own = _scores(evidence)
     r = own[[f"r_{channel}" for channel in SCORED_CHANNELS]].mean(axis=1)
     high = r >= 0.94
     return Finding(
         f"mean r {span(r, '.3f')}, 0.94 or more at {high.sum()} of {len(r)} speeds; "
         f"worst channel {span(own['r_min'], '.3f')}",
         verdict(high.all(), high.mean() >= 0.5),
-        evidence.solves(),
+        _tally(own),
     )
 
 
-def _against_predsim(evidence: Sweep) -> Finding:
-    measures = ["w2_angle_deg", "shape_error_deg"]
-    own = evidence.scores(evidence.method, (1.2, 1.4))[measures].mean(skipna=False)
-    theirs = evidence.realism[evidence.realism["method"].isin(predsim.FILES)]
-    if theirs.empty:
+def _against_predsim(evidence: Evidence) -> Finding:
+    own, realism = _scores(evidence, (1.2, 1.4)), evidence.tables["realism"]
+    if (theirs := realism[realism["method"].isin(predsim.FILES)]).empty:
         raise NotRunError("PredSim's walks were out of reach")
-    closer = own["w2_angle_deg"] < theirs["w2_angle_deg"]
-    w2, shape = (f"{span([own[m]])}° against {span(theirs[m])}°" for m in measures)
+    means = own[["w2_angle_deg", "shape_error_deg"]].mean(skipna=False)
+    closer = means["w2_angle_deg"] < theirs["w2_angle_deg"]
+    w2, shape = (f"{span([means[m]])}° against {span(theirs[m])}°" for m in means.index)
     floor = span([theirs["w2_angle_floor_deg"].mean()])
     ours = f"angle W2 {w2}, over a floor of {floor}°; shape error {shape}"
-    solves = evidence.solves(speeds_mps=(1.2, 1.4))
-    return Finding(ours, verdict(closer.all(), closer.any()), solves)
+    return Finding(ours, verdict(closer.all(), closer.any()), _tally(own))
 
 
-def _cadence_and_transition(evidence: Sweep) -> Finding:
-    own, seeds_mps = evidence.scores(evidence.method), evidence.seeds["transition_mps"]
+def _cadence_and_transition(evidence: Evidence) -> Finding:
+    own = _scores(evidence)
+    seeds_mps = evidence.rows("transition", f"{evidence.method} was not run")["transition_mps"]
     error_percent = own["cadence_error_percent"]
     close = (error_percent.abs() <= 10) & (own["seeds_emergent"] == own["seeds"])
     checks = close.all(), 1.8 <= emerged_mps(seeds_mps) <= 2.5
@@ -86,49 +75,40 @@ def _cadence_and_transition(evidence: Sweep) -> Finding:
         f"cadence error {span(error_percent, '+.1f')} %, emergent and within 10 % at "
         f"{close.sum()} of {len(own)} speeds; transition {_over_seeds(seeds_mps)}",
         verdict(all(checks), any(checks)),
-        evidence.solves(),
+        _tally(own),
     )
 
 
-def _free_speed(evidence: Sweep) -> Finding:
-    if (evidence.seeds["free_speed_note"] == "not solved").all():
-        raise NotRunError(f"{evidence.method} was not run at a free speed")
-    seeds_mps = evidence.seeds["free_speed_mps"]
+def _free_speed(evidence: Evidence) -> Finding:
+    not_run = f"{evidence.method} was not run at a free speed"
+    seeds = evidence.rows("transition", not_run)
+    if (seeds["free_speed_note"] == "not solved").all():
+        raise NotRunError(not_run)
+    seeds_mps = seeds["free_speed_mps"]
     miss_mps = abs(emerged_mps(seeds_mps) - 1.21)
-    failed = evidence.seeds["free_speed_note"].astype(str).str.startswith("failed")
+    failed = seeds["free_speed_note"].astype(str).str.startswith("failed")
     solves = counted((~failed).sum(), len(failed))
     return Finding(_over_seeds(seeds_mps), verdict(miss_mps <= 0.1, miss_mps <= 0.3), solves)
 
 
-def _ablation(
-    variant: str, measure: str, w2: str, paper_factor: float
-) -> Callable[[Sweep], Finding]:
-    def judge(evidence: Sweep) -> Finding:
-        ablated = f"{evidence.method}_{variant}"
-        growth, of_w2 = (evidence.ratios(ablated, evidence.method, name) for name in (measure, w2))
-        solves = evidence.solves(ablated)
-        if growth.isna().all():
-            return Finding(f"no speed converged for it and {ablated}", "not comparable", solves)
-        return Finding(
-            f"{_by_gait(measure, growth)}; {_by_gait(w2, of_w2)}",
-            verdict((growth >= paper_factor).all(), (growth >= 1.25).any()),
-            solves,
-        )
-
-    return judge
+def _ablation(variant: str, measure: str, w2: str, factor: float, evidence: Evidence) -> Finding:
+    name = f"{evidence.method}_{variant}"
+    ablated, own = _scores(evidence._replace(method=name)), _scores(evidence)
+    growth, solves = _ratios(ablated, own, measure), _tally(own, ablated)
+    if growth.isna().all():
+        return Finding(f"no speed converged for it and {name}", "not comparable", solves)
+    ours = f"{_by_gait(measure, growth)}; {_by_gait(w2, _ratios(ablated, own, w2))}"
+    return Finding(ours, verdict((growth >= factor).all(), (growth >= 1.25).any()), solves)
 
 
-def _against_data_driven(evidence: Sweep) -> Finding:
-    ratios = {
-        measure: evidence.ratios(evidence.method, regression.NAME, measure)
-        for measure in ("shape_error_deg", "force_error_bw")
-    }
+def _against_data_driven(evidence: Evidence) -> Finding:
+    own, base = _scores(evidence), _scores(evidence._replace(method=regression.NAME))
+    ratios = {name: _ratios(own, base, name) for name in ("shape_error_deg", "force_error_bw")}
     close = pd.concat(ratios) <= 1.25
-    complete = evidence.scores(evidence.method)["r_min"].notna().all()
     return Finding(
         "against our regression: " + "; ".join(_by_gait(*item) for item in ratios.items()),
-        verdict(close.all() and complete, close.mean() >= 0.5),
-        evidence.solves(),
+        verdict(close.all() and own["r_min"].notna().all(), close.mean() >= 0.5),
+        _tally(own),
     )
 
 
@@ -141,7 +121,7 @@ def _by_gait(measure: str, ratios: pd.Series) -> str:
     return f"{measure} " + ", ".join(f"× {span([x])} ({gait})" for gait, x in ratios.items())
 
 
-CLAIMS: dict[int, Claim[Sweep]] = {
+CLAIMS = {
     1: Claim(
         "angles and forces correlate with measurements: r = 0.94–0.98 (definition not known)",
         _correlation,
@@ -166,12 +146,12 @@ CLAIMS: dict[int, Claim[Sweep]] = {
     ),
     5: Claim(
         "without the prior, angle error grows × 2.6–4.5",
-        _ablation("no_prior", "shape_error_deg", "w2_angle_deg", 2.6),
+        partial(_ablation, "no_prior", "shape_error_deg", "w2_angle_deg", 2.6),
         "shape error grows × 2.6 or more in both gaits; partly: × 1.25 in one",
     ),
     6: Claim(
         "without the task objective, force error grows × 2–3",
-        _ablation("no_task", "force_error_bw", "w2_force_bw", 2.0),
+        partial(_ablation, "no_task", "force_error_bw", "w2_force_bw", 2.0),
         "force error grows × 2 or more in both gaits; partly: × 1.25 in one",
     ),
     15: Claim(

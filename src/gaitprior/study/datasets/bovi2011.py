@@ -61,9 +61,8 @@ EMG = {
 _SHEETS = {"Joint Moments": MOMENTS, "Joint Power": POWERS, "EMG": EMG}
 
 
-def bovi2011_references(raw_folder: Path, extra_curves: Curves | None = None) -> list[Reference]:
+def bovi2011_references(raw_folder: Path, places: Curves = _CURVES) -> list[Reference]:
     """One reference a speed. They restate a publication's curves: do not redistribute them."""
-    places = {**_CURVES, **(extra_curves or {})}
     path = raw_folder / FILES[0]
     require_file(path)
     names = sorted({"Parameters", *(sheet for sheet, _ in places.values())})
@@ -112,4 +111,4 @@ def bovi2011_kinetics(raw_folder: Path) -> list[Reference]:
         for sheet, labels in _SHEETS.items()
         for channel, label in labels.items()
     }
-    return bovi2011_references(raw_folder, curves)
+    return bovi2011_references(raw_folder, _CURVES | curves)

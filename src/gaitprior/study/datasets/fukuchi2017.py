@@ -12,8 +12,8 @@ from gaitprior.data.recording import read_aligned_angles, time_series
 from gaitprior.data.references import LEG_SHARE_OF_STATURE, Reference, Stride, pool
 from gaitprior.data.settings import RUNNERS, ReferenceSettings
 from gaitprior.formats.c3d import read_force_plates
+from gaitprior.formats.sheet import read_sheet
 from gaitprior.formats.table import xyz
-from gaitprior.study.datasets.sheets import read_sheet
 from gaitprior.study.datasets.strides import whole_strides
 
 PEOPLE_FILE = "fukuchi2017/participantInfo.csv"

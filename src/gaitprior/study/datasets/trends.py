@@ -12,7 +12,7 @@ from gaitprior.analysis.size import leg_length_m
 from gaitprior.base.errors import InputError
 from gaitprior.body.model import Model
 from gaitprior.data.references import LEG_SHARE_OF_STATURE, Gait, Reference, time_scale
-from gaitprior.study.datasets.sheets import read_sheet
+from gaitprior.formats.sheet import read_sheet
 
 Quantity = Literal["cadence_spm", "duty_factor", "cost_of_transport"]
 _FITTED_POINTS = 50

@@ -12,7 +12,7 @@ from gaitprior.data.references import Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.curves import describe, draw_band
 from gaitprior.plots.style import MEASURED
-from gaitprior.study.experiments.sweep.speeds import comparable_cost, draw_measured
+from gaitprior.study.experiments.sweep.speeds import draw_measured, with_comparable_cost
 from gaitprior.study.figures.outcomes import (
     Group,
     Outcomes,
@@ -21,8 +21,8 @@ from gaitprior.study.figures.outcomes import (
     draw_forces,
     frame_stance,
 )
-from gaitprior.study.figures.selection import AtSpeed
 from gaitprior.study.figures.style import LABELS, page
+from gaitprior.study.rows import AtSpeed
 
 # The mean and the spread of the speed that each energy model chose in the paper.
 PAPER_SPEEDS_MPS = {
@@ -62,9 +62,7 @@ def plot_objectives(
         *("shape_error_deg", "force_error_bw", "iterations", "cost_of_transport"),
         *("push_off_bw", "triceps_surae_peak", "positive_power_w_per_kg"),
     )
-    table, along = outcomes.table, outcomes.axis("speed")
-    costs = zip(table["cost_of_transport"], table["speed_mps"], table["gait"], strict=True)
-    table = table.assign(cost_of_transport=[comparable_cost(*own) for own in costs])
+    table, along = with_comparable_cost(outcomes.table), outcomes.axis("speed")
     groups = outcomes._replace(table=table).groups(along)
     key = "Cost is gross for a walk and net for a run, as it was measured."
     walks, title, bands = _walks(groups, references)
@@ -145,7 +143,9 @@ def plot_contact(outcomes: Outcomes, notes: Sequence[str] = ()) -> Figure:
             solid = group.style._replace(linestyle="-")  # alone in its panel, it needs no dashes
             draw_forces(axes, group._replace(style=solid), "grf_y_r")
             frame_stance(axes, groups, "grf_y_r")
-            axes.set_title(_with_speed(group), loc="left", wrap=True)
+            speed = group.rows["solution"].iloc[0].scenario.speed
+            title = group.name if speed == "free" else f"{group.name}, {speed:g} m/s"
+            axes.set_title(title, loc="left", wrap=True)
             axes.label_outer()
             if group.converged.empty:
                 axes.text(0.5, 0.5, "no converged solve", ha="center", transform=axes.transAxes)
@@ -208,11 +208,6 @@ def _walks(
     bands = AtSpeed(solutions[0].speed_mps, {"": solutions}).bands(walking) if fixed_mps else []
     title = f"Walking at {speed:g} m/s" if fixed_mps else "Walking at a free speed"
     return groups, "No converged walk" if walks.empty else title, bands
-
-
-def _with_speed(group: Group) -> str:
-    speed = group.rows["solution"].iloc[0].scenario.speed
-    return group.name if speed == "free" else f"{group.name}, {speed:g} m/s"
 
 
 def _rows_under_a_strip(

@@ -37,19 +37,12 @@ class Item(NamedTuple):
 def contents(results: Iterable[str | Path], study: Study, captions: Path) -> list[Item]:
     """The results in reading order, less each PDF that has a twin which a browser can show."""
     paths = dict.fromkeys(map(Path, results))
-    topics = {
-        path: _topic(path, study)
-        for path in paths
-        if path.name != _LEFT_OUT and not (path.suffix == ".pdf" and _has_twin(path, paths))
-    }
+    twinned = {path.with_suffix(".pdf") for path in paths if path.suffix in (".png", ".svg")}
+    topics = {p: _topic(p, study) for p in paths if p.name != _LEFT_OUT and p not in twinned}
     return [
         Item(path, _SECTIONS.get(topic, OTHER), _caption(path, topic, captions))
         for path, topic in sorted(topics.items(), key=lambda p: _RANKS.get(p[1], len(_RANKS)))
     ]
-
-
-def _has_twin(pdf: Path, paths: Iterable[Path]) -> bool:
-    return any(pdf.with_suffix(suffix) in paths for suffix in (".png", ".svg"))
 
 
 def _topic(path: Path, study: Study) -> str:

@@ -4,12 +4,14 @@ import base64
 import mimetypes
 import os
 import platform
-from collections.abc import Iterable
+from collections import UserDict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, version
 from itertools import starmap
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 import yaml
@@ -21,6 +23,7 @@ from markupsafe import Markup
 from gaitprior.base.errors import InputError
 from gaitprior.base.storage import read_text, write_text
 from gaitprior.data.sources import load_sources
+from gaitprior.ocp.solution import Record, Solution
 from gaitprior.prior.density import Prior
 from gaitprior.study.config import Study
 from gaitprior.study.files import CONFIG
@@ -28,7 +31,6 @@ from gaitprior.study.fingerprint import PACKAGE
 from gaitprior.study.jobs import Needs
 from gaitprior.study.plan import Plan
 from gaitprior.study.report.contents import HEADLINE, contents
-from gaitprior.study.report.convergence import Playlist, Solve, by_method
 from gaitprior.study.solves import method_of
 from gaitprior.viewer import player_html
 
@@ -48,6 +50,50 @@ _TEXT_ONLY = {
     "halt_level": 2,  # a warning stops it, rather than being printed into the page
     "report_level": 5,
 }
+
+
+class Solve(NamedTuple):
+    """What is kept of a solution, since thousands of whole ones would not fit in memory."""
+
+    method: str
+    task: str
+    path: Path
+    seed: int
+    converged: bool
+    record: Record
+
+    @classmethod
+    def read(cls, name: str, path: Path) -> Self:
+        solution = Solution.load(path)
+        method, _, task = name.partition("/")
+        method += ", from markers" if solution.tracking else ""
+        return cls(method, task, path, solution.scenario.seed, solution.converged, solution.record)
+
+    @property
+    def label(self) -> str:
+        return f"{self.method}/{self.task}"
+
+    @property
+    def iterations(self) -> int:
+        return sum(stage.iterations for stage in self.record.stages)
+
+
+class Playlist(UserDict[str, Any]):
+    """At most `limit` solutions, each read when it is asked for.
+
+    The first two, which the player opens with, are always kept. Then the lowest seeds are, so
+    that every method and speed stays in.
+    """
+
+    def __init__(self, solves: Sequence[Solve], limit: int) -> None:
+        wanted = [*solves[:2], *sorted(solves[2:], key=lambda solve: solve.seed)]
+        kept = {solve.path for solve in wanted[:limit]}
+        super().__init__({solve.label: solve.path for solve in solves if solve.path in kept})
+
+    def __getitem__(self, label: str) -> Solution:
+        solution = Solution.load(self.data[label])
+        # A report is handed on, and must not carry the recording that a reconstruction tracked.
+        return replace(solution, nodes=solution.nodes.filter(regex="^(?!measured/)"))
 
 
 def add_report(plan: Plan, results: list[Path]) -> Path:
@@ -81,7 +127,7 @@ def report_page(
     shown = {name: read_table(tables[name].path) for name in _SHOWN_TABLES if name in tables}
     if "corpus" in shown:
         shown["datasets"] = corpus_by_dataset(shown["corpus"])
-    playlist = Playlist(solves, MAX_PLAYED)
+    playlist, methods = Playlist(solves, MAX_PLAYED), dict.fromkeys(s.method for s in solves)
     template = _environment().get_template("page.html")
     page = template.render(
         study=study,
@@ -96,7 +142,7 @@ def report_page(
         paper_hours=PAPER_HOURS,
         playlist=playlist,
         player=Markup(player_html(playlist)) if playlist else None,
-        methods=by_method(solves),
+        methods={m: [s for s in solves if s.method == m] for m in methods},
         priors=priors_in_use(priors),
         versions=versions(solves),
         config=resolved_config(study),
@@ -123,11 +169,6 @@ def _environment() -> Environment:
     return environment
 
 
-class Versions(NamedTuple):
-    of_solves: list[str]  # more than one if the run was resumed after an upgrade
-    installed: str
-
-
 def priors_in_use(files: dict[str, Path]) -> list[tuple[list[str], Prior]]:
     """From each method's file: the methods that share a prior, and that prior."""
     return [
@@ -150,11 +191,12 @@ def corpus_by_dataset(corpus: pd.DataFrame) -> pd.DataFrame:
     return totals.join(corpus.groupby("dataset")["dropped_s"].sum()).reset_index()
 
 
-def versions(solves: Iterable[Solve]) -> dict[str, Versions]:
+def versions(solves: Iterable[Solve]) -> dict[str, tuple[list[str], str]]:
+    """Those of the solves, which differ in a run resumed after an upgrade, and today's."""
     recorded = {pair for solve in solves for pair in solve.record.versions.items()}
     installed = {"python": platform.python_version()} | {p: _installed(p) for p in _PACKAGES}
     return {
-        name: Versions(sorted(number for own, number in recorded if own == name), now)
+        name: (sorted(number for own, number in recorded if own == name), now)
         for name, now in installed.items()
     }
 

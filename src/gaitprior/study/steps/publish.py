@@ -27,11 +27,8 @@ def add_packing(plan: Plan) -> None:
     plan.add("pack_solutions", pack_solutions, [FILE_NAME], config=plan.config, solutions=needed)
     if gaits:
         given = {"model": plan.model, "prior": plan.prior_of(gaits[0])}
-        own = {
-            "solutions": plan.solutions(gaits),
-            "references": [*map(plan.bands, SHIPPED_SOURCES)],
-        }
-        plan.add("pack_assets", pack_assets, ["assets"], **given, **own)
+        bands, own = [*map(plan.bands, SHIPPED_SOURCES)], plan.solutions(gaits)
+        plan.add("pack_assets", pack_assets, ["assets"], **given, solutions=own, references=bands)
 
 
 def pack_solutions(config: dict[str, Any], solutions: dict[str, Path]) -> Archive:

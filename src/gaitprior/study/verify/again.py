@@ -12,15 +12,7 @@ from gaitprior.nlp.solver import Status
 from gaitprior.ocp.solution import Solution
 from gaitprior.study.archive import Archive, Solve
 from gaitprior.study.jobs import Job
-from gaitprior.study.verify.comparison import Check
-
-# Another processor rounds differently, which may lead to a neighbouring optimum, as a seed does.
-_TOLERANCES = (
-    ("angles", 2, "°"),
-    ("forces", 0.1, " BW"),
-    ("stride", 3, " %"),
-    ("speed", 3, " %"),
-)
+from gaitprior.study.verify import Check
 
 
 def choose(archive: Archive, seed: int, name: str | None = None) -> str | None:
@@ -50,17 +42,14 @@ def solve_again(name: str, job: Job) -> Check:
 def compare(name: str, again: Solution, published: Solution) -> Check:
     if not again.converged:
         return Check(name, "solved again", False, again.record.status)
-    gaps = list(zip(_gaps(again, published), _TOLERANCES, strict=True))
-    agrees = all(gap <= limit for gap, (_, limit, _) in gaps)
-    parts = (f"{what} {gap:.2g} (up to {limit:g}{unit})" for gap, (what, limit, unit) in gaps)
-    return Check(name, "solved again", agrees, "differences: " + ", ".join(parts))
-
-
-def _gaps(again: Solution, published: Solution) -> list[float]:
     difference = measured_cycle(again) - measured_cycle(published)
-    return [
-        rms(difference[list(SCORED_ANGLES)]),
-        rms(difference[list(SCORED_FORCES)]),
-        100 * abs(again.stride_s / published.stride_s - 1),
-        100 * abs(again.speed_mps / published.speed_mps - 1),
+    # Another processor rounds differently, and may come to a neighbouring optimum, as a seed does.
+    gaps = [
+        ("angles", rms(difference[list(SCORED_ANGLES)]), 2, "°"),
+        ("forces", rms(difference[list(SCORED_FORCES)]), 0.1, " BW"),
+        ("stride", 100 * abs(again.stride_s / published.stride_s - 1), 3, " %"),
+        ("speed", 100 * abs(again.speed_mps / published.speed_mps - 1), 3, " %"),
     ]
+    agrees = all(gap <= limit for _, gap, limit, _ in gaps)
+    parts = (f"{what} {gap:.2g} (up to {limit:g}{unit})" for what, gap, limit, unit in gaps)
+    return Check(name, "solved again", agrees, "differences: " + ", ".join(parts))

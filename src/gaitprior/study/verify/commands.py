@@ -22,7 +22,7 @@ from gaitprior.base.settings import unknown
 from gaitprior.base.storage import write_table
 from gaitprior.study.archive import FILE_NAME, Archive
 from gaitprior.study.files import PUBLISHED
-from gaitprior.study.verify.comparison import Check
+from gaitprior.study.verify import Check
 from gaitprior.study.verify.solutions import problem_of, rate_change, rebuilt
 from gaitprior.study.verify.verify import verify
 

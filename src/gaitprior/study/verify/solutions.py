@@ -1,6 +1,6 @@
 """Whole solutions from an archive's variables, held against what was recorded of them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from gaitprior.ocp.solution import Solution
 from gaitprior.prediction.problem import gait_problem
 from gaitprior.study.archive import MARGIN, Archive
 from gaitprior.study.solves import method_of
-from gaitprior.study.verify.comparison import Check
+from gaitprior.study.verify import Check
 
 
 class Finding(NamedTuple):
@@ -99,20 +99,15 @@ def solution_checks(findings: Iterable[Finding]) -> Iterator[Check]:
         faulty = [finding for finding in own if finding.faults]
         yield Check(f"solutions of {method}", "recomputed", not faulty, detail)
         yield from (Check(f.name, "recomputed", False, "; ".join(f.faults)) for f in faulty)
-        yield _rate_check(method, own)
-
-
-def _rate_check(method: str, findings: list[Finding]) -> Check:
-    changes = [finding.rate_change for finding in findings if finding.rate_change]
-    detail = f"{len(changes)} of {len(findings)} differ from the recorded ones"
-    if changes:
-        detail += f", by {100 * min(changes):+.2g} to {100 * max(changes):+.2g} %"
-    return Check(f"metabolic rates of {method}", "recomputed", not changes, detail)
+        changes = [finding.rate_change for finding in own if finding.rate_change]
+        detail = f"{len(changes)} of {len(own)} differ from the recorded ones"
+        if changes:
+            detail += f", by {100 * min(changes):+.2g} to {100 * max(changes):+.2g} %"
+        yield Check(f"metabolic rates of {method}", "recomputed", not changes, detail)
 
 
 def _vector(half: pd.DataFrame, problem: Problem) -> np.ndarray:
-    columns = dict(zip(half.columns, half.to_numpy().T, strict=True))
-    return problem.mesh.pack(columns)
+    return problem.mesh.pack({name: half[name].to_numpy() for name in half.columns})
 
 
 def _faults(archive: Archive, name: str, solution: Solution, problem: Problem) -> Iterator[str]:
@@ -131,10 +126,6 @@ def _faults(archive: Archive, name: str, solution: Solution, problem: Problem) -
         | {"the objective": sum(record.weights.get(n, 0) * v for n, v in record.costs.items())}
         for record in (now, then)
     )
-    yield from _differences(recomputed, recorded)
-
-
-def _differences(recomputed: Mapping[str, float], recorded: Mapping[str, float]) -> Iterator[str]:
-    for name, value in recomputed.items():
-        if not np.isclose(value, given := recorded.get(name, np.nan), rtol=MARGIN, atol=MARGIN):
-            yield f"{name} is {value:.6g}, not {given:.6g}"
+    for what, value in recomputed.items():
+        if not np.isclose(value, given := recorded.get(what, np.nan), rtol=MARGIN, atol=MARGIN):
+            yield f"{what} is {value:.6g}, not {given:.6g}"

@@ -1,16 +1,22 @@
 """The published tables and claims, held against those that the workflow's own jobs make again."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from gaitprior.base.storage import copy_file, write_text
+from gaitprior.base.errors import InputError
+from gaitprior.base.storage import copy_file, require_file, write_text
 from gaitprior.study.claims.hypotheses import MARKER_CLAIMS
 from gaitprior.study.plan import Plan
-from gaitprior.study.verify.comparison import Check, differences, read_table, row_differences
+from gaitprior.study.verify import Check
 
 WALKING = "bovi2011"
+RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-3, 1e-4
+_DECIMAL = re.compile(r"([+-]?\d+\.\d+)")
 # The columns that name a row. Other tables go by `solve`, or else by their first column.
 _KEYS = {
     "speeds": ["method", "solve"],
@@ -22,10 +28,6 @@ _KEYS = {
 }
 
 
-def read(path: Path) -> pd.DataFrame:
-    return read_table(path, _KEYS.get(path.stem))
-
-
 def table_checks(plan: Plan, tables: list[Path], published: Path, out: Path) -> Iterator[Check]:
     """Check `tables`, which the plan's jobs have made, and keep a copy of each in `out`.
 
@@ -35,14 +37,14 @@ def table_checks(plan: Plan, tables: list[Path], published: Path, out: Path) -> 
     for path in tables:
         copy_file(path, out / path.name)
     for path in tables:
-        own, theirs, job = read(path), read(published / path.name), plan.maker(path)
+        own, theirs, job = read_table(path), read_table(published / path.name), plan.maker(path)
         if {*job.inputs}.isdisjoint(tables):
             whole = _completed(plan, path.stem, own, theirs)
             write_text(path, whole.to_csv(index=False))
             yield from _scores(path.name, own, whole, theirs)
             continue
         job.run()
-        whole = read(path)
+        whole = read_table(path)
         if path.stem == "claims":
             yield from _claims(own, whole, theirs)
         else:
@@ -96,3 +98,49 @@ def _derived(subject: str, found: list[str], *, alone: bool, otherwise: str = ""
 
 def _first(found: list[str]) -> str:
     return "".join(found[:1]) + (f"; and {len(found) - 1} more" if found[1:] else "")
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """Its cells as text, indexed by their keys and by a count among the rows with the same ones."""
+    require_file(path)
+    try:
+        table = pd.read_csv(path, dtype=str, keep_default_na=False).fillna("")
+    except ValueError as error:
+        raise InputError(f"{path}: damaged, or not a table ({error})") from None
+    keys = _KEYS.get(path.stem) or ["solve" if "solve" in table else table.columns[0]]
+    if missing := [key for key in keys if key not in table]:
+        raise InputError(f"{path}: has no column {missing[0]!r}")
+    repeats = table.groupby(keys).cumcount()
+    return table.set_index(keys, drop=False).set_index(repeats, append=True)
+
+
+def differences(own: pd.DataFrame, published: pd.DataFrame) -> Iterator[str]:
+    for name in own.columns.symmetric_difference(published.columns):
+        yield f"the column {name} is {'not' if name in own else 'only'} published"
+    ours, theirs = own.to_dict("index"), published.to_dict("index")
+    for key in own.index.union(published.index, sort=False):
+        row = " ".join(key[:-1])
+        if key in ours and key in theirs:
+            yield from (f"{row}: {text}" for text in row_differences(ours[key], theirs[key]))
+        else:
+            yield f"the row {row} is {'not' if key in ours else 'only'} published"
+
+
+def row_differences(own: dict[Any, str], published: dict[Any, str]) -> Iterator[str]:
+    for name, cell in own.items():
+        if name in published and not same(cell, published[name]):
+            yield f"{name} is {cell!r}, but {published[name]!r} is published"
+
+
+def same(first: str, second: str) -> bool:
+    """Numbers agree within the tolerances, and those inside a text within their last digit."""
+    if first == second:
+        return True
+    try:
+        return bool(np.isclose(float(first), float(second), RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE))
+    except ValueError:
+        ours, theirs = _DECIMAL.split(first), _DECIMAL.split(second)
+    return ours[::2] == theirs[::2] and all(
+        abs(float(a) - float(b)) < 1.5 * 10 ** -len(a.partition(".")[2])
+        for a, b in zip(ours[1::2], theirs[1::2], strict=True)
+    )

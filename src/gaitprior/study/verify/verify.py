@@ -26,10 +26,9 @@ from gaitprior.study.config import Study
 from gaitprior.study.files import RAW
 from gaitprior.study.jobs import Job
 from gaitprior.study.plan import Plan, receipt
-from gaitprior.study.verify import again
-from gaitprior.study.verify.comparison import Check, Label
+from gaitprior.study.verify import Check, Label, again
 from gaitprior.study.verify.solutions import by_problem, recompute, solution_checks
-from gaitprior.study.verify.tables import read, table_checks
+from gaitprior.study.verify.tables import read_table, table_checks
 from gaitprior.study.workflow import plan_study
 
 log = logging.getLogger(__name__)
@@ -51,7 +50,7 @@ def verify(
         plan = restored_plan(archive, published, Path(folder), download=download)
         chosen, (tables, unchecked) = again.choose(archive, seed, solve), _select(plan)
         for path in tables:
-            read(published / path.name)  # refuses a damaged one before the long work
+            read_table(published / path.name)  # refuses a damaged one before the long work
         jobs = set().union(*tables.values())
         fetches = {job for job in jobs if job.rule == "fetch"}
         if fetches:  # without receipts, which would make the workflow run again

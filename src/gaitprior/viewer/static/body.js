@@ -1,4 +1,4 @@
-// One gait's body as meshes, from the data of payload.py. Lengths are in metres.
+// One gait's body as meshes, from the data of player.py. Lengths are in metres.
 
 const FLESH_COLOR = "#c0c8d2";
 const ROUNDING_M = 0.012; // over which a part's surface passes from one ball to the next

@@ -8,7 +8,7 @@ from gaitprior.analysis.size import leg_length_m
 from gaitprior.plots.body import outlines, project
 from gaitprior.plots.playback import ARROW_M_PER_BW
 from gaitprior.study.experiments.sweep.poses import PHASES_PERCENT, plot_poses
-from gaitprior.study.figures.selection import AtSpeed
+from gaitprior.study.rows import AtSpeed
 
 
 def test_parts_follow_their_joints_and_the_near_side_is_drawn_last(shipped_walk):

@@ -12,8 +12,8 @@ from gaitprior.plots.curves import LABELS
 from gaitprior.plots.style import save_figure
 from gaitprior.study.experiments.sweep.gaits import POSTURE_LABELS, plot_cycles, plot_kinetics
 from gaitprior.study.experiments.sweep.kinetics import predicted_kinetics
-from gaitprior.study.figures.selection import AtSpeed
 from gaitprior.study.figures.style import style_of
+from gaitprior.study.rows import AtSpeed
 
 
 def band(name, cycle, people="ab"):

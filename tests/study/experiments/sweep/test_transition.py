@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gaitprior.study.experiments.sweep.speeds import transitions
+from gaitprior.study.experiments.sweep.speeds import transition_table
 
 GRID_MPS = (1.8, 2.0, 2.2, 2.4)
 
@@ -26,6 +26,10 @@ def change(table, start_gait, speed_mps, **values):
     row = (table["start_gait"] == start_gait) & (table["speed_mps"] == speed_mps)
     table.loc[row, list(values)] = list(values.values())
     return table
+
+
+def transitions(table):
+    return transition_table(table.assign(inputs="rebuilt"))
 
 
 def result(table):

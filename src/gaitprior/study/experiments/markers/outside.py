@@ -16,7 +16,7 @@ from gaitprior.plots.tracking_report import draw_forces
 from gaitprior.prior.density import Prior, require_disjoint
 from gaitprior.scenario import Scenario
 from gaitprior.study.experiments.markers.accuracy import solve_columns
-from gaitprior.study.experiments.markers.virtual import noisy_markers_m, read_positions
+from gaitprior.study.experiments.markers.tracks import noisy_markers_m, read_positions
 from gaitprior.study.figures.style import page
 from gaitprior.study.plan import Plan
 from gaitprior.tracking.measurements import Measurements, interpolated

@@ -16,12 +16,12 @@ from gaitprior.analysis.summary import gait_of
 from gaitprior.data.references import Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.curves import Row, describe, draw_band, draw_cycle, note_offset, plot_curves
-from gaitprior.plots.style import MEASURED, add_notes, theme
+from gaitprior.plots.style import MEASURED, add_notes
 from gaitprior.prior.density import require_disjoint
 from gaitprior.study.datasets.bovi2011 import EMG
 from gaitprior.study.experiments.sweep.kinetics import SILENT, measured_kinetics, predicted_kinetics
-from gaitprior.study.figures.selection import AtSpeed
 from gaitprior.study.figures.style import page, style_of
+from gaitprior.study.rows import AtSpeed
 
 POSTURE_LABELS = {
     "pelvis_tilt": "Pelvis tilt, backward (°)",
@@ -75,9 +75,7 @@ def plot_headline(
         title += "" if solution.converged else ": NOT CONVERGED"
         rows.append(Row(title, measured_cycle(solution), reference))
     figure = plot_curves(rows)
-    if notes:
-        with theme():
-            figure.supxlabel(" ".join(notes), fontsize="medium", fontstyle="italic")
+    add_notes(figure, notes)
     return figure
 
 

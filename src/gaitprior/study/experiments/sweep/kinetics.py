@@ -3,7 +3,7 @@
 All curves start at foot strike, and none is shifted: timing is among the things measured.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -126,16 +126,13 @@ def compare_kinetics(predicted: pd.DataFrame, measured: pd.DataFrame) -> pd.Data
 
 
 def kinetics_table(
-    sweep: Mapping[str, Iterable[Solution]], references: Sequence[Reference]
+    sweep: Mapping[str, Sequence[Solution]], references: Sequence[Reference]
 ) -> pd.DataFrame:
     """A row for each method, quantity, and fixed speed that the references cover."""
     rows = []
     for method, solutions in sweep.items():
-        by_speed: dict[float, list[Solution]] = {}
-        for solution in solutions:
-            if solution.scenario.speed != "free":
-                by_speed.setdefault(solution.scenario.speed, []).append(solution)
-        for speed_mps, tried in sorted(by_speed.items()):
+        for speed_mps in sorted({solution.scenario.speed for solution in solutions} - {"free"}):
+            tried = [solution for solution in solutions if solution.scenario.speed == speed_mps]
             if reference := measured_kinetics(tried[0], references):
                 key = {"method": method, "speed_mps": speed_mps}
                 rows += [key | row for row in _over_seeds(tried, reference)]

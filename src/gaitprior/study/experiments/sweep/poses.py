@@ -16,9 +16,8 @@ from gaitprior.ocp.solution import Solution
 from gaitprior.plots.body import outlines, project
 from gaitprior.plots.playback import ARROW_M_PER_BW
 from gaitprior.plots.style import MEASURED
-from gaitprior.study.figures.selection import AtSpeed
 from gaitprior.study.figures.style import page, style_of
-from gaitprior.study.rows import chosen
+from gaitprior.study.rows import AtSpeed, chosen
 
 # Half a cycle shows all of a symmetric gait.
 PHASES_PERCENT = (0, 10, 20, 30, 40, 50)

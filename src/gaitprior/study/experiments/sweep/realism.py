@@ -18,7 +18,13 @@ from gaitprior.prior.density import require_disjoint
 from gaitprior.study.claims.findings import emerged_mps
 from gaitprior.study.experiments.sweep.speeds import comparable_cost, measured_at
 from gaitprior.study.figures.style import LABELS, page, style_of
-from gaitprior.study.rows import SCORED_SPEEDS_MPS, at_scored_speed, chosen, is_emergent
+from gaitprior.study.rows import (
+    SCORED_SPEEDS_MPS,
+    at_scored_speed,
+    chosen,
+    is_emergent,
+    measured_columns,
+)
 
 _MAIN = ("r_min", "shape_error_deg", "force_error_bw")
 # Fixed, so that the table has the same columns even if every solve fails.
@@ -83,7 +89,7 @@ def _method_row(
 ) -> dict[str, Any]:
     """`gait` is what people do at this speed, whichever came out."""
     kept, reference = chosen(tried), reference_for(tried[0], references, gait=gait)
-    row = _measured(reference) | {
+    row: dict[str, Any] = {
         "speed_mps": speed_mps,
         "reference_gait": gait,
         "measured_cost_of_transport": measured_at(trends, "cost_of_transport", gait, speed_mps),
@@ -92,6 +98,8 @@ def _method_row(
         "solves_tried": len(tried),
         "solves_converged": sum(solution.converged for solution in tried),
     }
+    if reference:
+        row |= measured_columns(reference)
     if kept:
         summaries = pd.DataFrame(map(summarise, kept))
         row |= dict(summaries[["cadence_spm", "duty_factor", "cost_of_transport"]].mean())
@@ -108,7 +116,7 @@ def _baseline_row(baseline: Reference, references: Sequence[Reference]) -> dict[
     reference = reference_at(
         references, baseline.speed_mps, gait=baseline.gait, leg_length_m=baseline.leg_length_m
     )
-    row = _measured(reference) | {
+    row: dict[str, Any] = {
         "method": baseline.name,
         "speed_mps": baseline.speed_mps,
         "gait": baseline.gait,
@@ -119,20 +127,8 @@ def _baseline_row(baseline: Reference, references: Sequence[Reference]) -> dict[
     if reference:
         require_disjoint(baseline.people, reference.people)
         row |= (score if "grf_y_r" in baseline.mean else score_angles)(baseline.mean, reference)
-        row |= w2(baseline.mean, baseline.sd, reference)
+        row |= w2(baseline.mean, baseline.sd, reference) | measured_columns(reference)
     return row
-
-
-def _measured(reference: Reference | None) -> dict[str, Any]:
-    if reference is None:
-        return {}
-    return {
-        "reference": reference.name,
-        "reference_speed_mps": reference.speed_mps,
-        "leg_length_m": reference.leg_length_m,
-        "measured_cadence_spm": reference.cadence_spm,
-        "measured_duty_factor": reference.duty_factor,
-    }
 
 
 def targets_table(method: str, realism: pd.DataFrame, transition: pd.DataFrame) -> pd.DataFrame:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,9 +30,7 @@ _KEY = (
 )
 
 
-class Finding(NamedTuple):
-    speed_mps: float  # NaN unless it emerged
-    note: str
+Finding = tuple[float, str]  # a speed, which is NaN unless it emerged, and a note
 
 
 def speeds_table(
@@ -56,13 +53,9 @@ def speeds_table(
 
 
 def transition_table(speeds: pd.DataFrame) -> pd.DataFrame:
-    return transitions(speeds).assign(inputs=speeds["inputs"].iloc[0])
-
-
-def transitions(sweep: pd.DataFrame) -> pd.DataFrame:
-    """A row for each method and seed of `sweep`, which has the columns of speeds.csv."""
+    """A row for each method and seed of the table of `speeds_table`."""
     rows = []
-    for (method, seed), own in sweep.groupby(["method", "seed"], sort=False):
+    for (method, seed), own in speeds.groupby(["method", "seed"], sort=False):
         free = own["speed"] == "free"
         findings = {
             "transition": crossing(own[~free], "objective_value"),
@@ -70,10 +63,10 @@ def transitions(sweep: pd.DataFrame) -> pd.DataFrame:
             "free_speed": _free_speed(own[free]),
         }
         row: dict[str, object] = {"method": method, "seed": seed}
-        for name, finding in findings.items():
-            row |= {f"{name}_mps": finding.speed_mps, f"{name}_note": finding.note}
+        for name, (speed_mps, note) in findings.items():
+            row |= {f"{name}_mps": speed_mps, f"{name}_note": note}
         rows.append(row | {"left_gait": _left_gait(own)})
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).assign(inputs=speeds["inputs"].iloc[0])
 
 
 def crossing(solves: pd.DataFrame, measure: str) -> Finding:
@@ -84,16 +77,16 @@ def crossing(solves: pd.DataFrame, measure: str) -> Finding:
     walk, run = (_lowest(solves[solves["gait"] == gait], measure) for gait in ("walk", "run"))
     saving = (walk[measure] - run[measure]).dropna().sort_index()  # by running
     if saving.empty:
-        return Finding(np.nan, "no speed has both a walk and a run")
+        return np.nan, "no speed has both a walk and a run"
     lower = {"walk": saving.index[saving < 0], "run": saving.index[saving >= 0]}
     note = "; ".join(f"{gait} lower at {_list(at)}" for gait, at in lower.items() if len(at))
     for ends in map(list, pairwise(saving.index)):
         before, after = saving.loc[ends]
         if before < 0 <= after:
             if not all(gait.loc[ends, "emergent"].all() for gait in (walk, run)):
-                return Finding(np.nan, f"not emergent, as {_BOUND} at the crossing: {note}")
-            return Finding(float(np.interp(0, [before, after], ends)), note)
-    return Finding(np.nan, f"no crossing in the grid: {note}")
+                return np.nan, f"not emergent, as {_BOUND} at the crossing: {note}"
+            return float(np.interp(0, [before, after], ends)), note
+    return np.nan, f"no crossing in the grid: {note}"
 
 
 def _lowest(solves: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -103,13 +96,13 @@ def _lowest(solves: pd.DataFrame, measure: str) -> pd.DataFrame:
 
 def _free_speed(solves: pd.DataFrame) -> Finding:
     if solves.empty:
-        return Finding(np.nan, "not solved")
+        return np.nan, "not solved"
     solve = solves.iloc[0]
     if pd.isna(solve["gait"]):
-        return Finding(np.nan, f"failed: {solve['status']}")
+        return np.nan, f"failed: {solve['status']}"
     if not solve["emergent"]:
-        return Finding(np.nan, f"not emergent, as {_BOUND} at {solve['speed_mps']:.3g} m/s")
-    return Finding(solve["speed_mps"], "")
+        return np.nan, f"not emergent, as {_BOUND} at {solve['speed_mps']:.3g} m/s"
+    return solve["speed_mps"], ""
 
 
 def _left_gait(solves: pd.DataFrame) -> str:
@@ -132,9 +125,7 @@ def plot_trends(
 ) -> Figure:
     """From the tables of the sweep's solves, of its transitions, and of measured trends."""
     fixed = speeds[speeds["speed"].astype(str) != "free"]
-    gaits = fixed[fixed["chosen"]].copy()
-    costs = zip(gaits["cost_of_transport"], gaits["speed_mps"], gaits["gait"], strict=True)
-    gaits["cost_of_transport"] = [comparable_cost(*own) for own in costs]
+    gaits = with_comparable_cost(fixed[fixed["chosen"]])
     by_point = gaits.groupby(["method", "gait", "speed_mps"])
     means = by_point["cost_of_transport"].transform("mean")
     off_scale = [
@@ -212,3 +203,8 @@ def measured_at(trends: pd.DataFrame, quantity: Quantity, gait: Gait, speed_mps:
 def comparable_cost(gross_cost: float, speed_mps: float, gait: str) -> float:
     """A cost of transport as it was measured: gross in walking, and net in running."""
     return gross_cost - (BASAL_RATE_W_PER_KG / speed_mps if gait == "run" else 0.0)
+
+
+def with_comparable_cost(table: pd.DataFrame) -> pd.DataFrame:
+    costs = map(comparable_cost, table["cost_of_transport"], table["speed_mps"], table["gait"])
+    return table.assign(cost_of_transport=list(costs))
