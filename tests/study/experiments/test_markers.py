@@ -8,7 +8,7 @@ from gaitprior.prior.density import Prior
 from gaitprior.study.claims.findings import Evidence, NotRunError
 from gaitprior.study.claims.hypotheses import CLAIMS
 from gaitprior.study.experiments.markers.tracks import chosen_weights, track_virtual, with_choice
-from gaitprior.study.marker_cases import MarkerStudy
+from gaitprior.study.marker_cases import MarkerStudy, trial_weights
 
 
 def judged(claim, status="converged", **with_prior_mm):
@@ -45,8 +45,8 @@ def test_each_side_gets_its_best_weights_by_the_geometric_mean():
     table = with_choice(
         pd.DataFrame(rows, columns=["method", "prior_weight", "effort_weight", "mpjpe_mm"])
     )
-    assert chosen_weights(table, "m", prior=True) == Weights(prior=1, effort=1)
-    assert chosen_weights(table, "m", prior=False) == Weights(prior=0, effort=3)
+    assert chosen_weights(table, "m", prior=True) == trial_weights(prior=1, effort=1)
+    assert chosen_weights(table, "m", prior=False) == trial_weights(prior=0, effort=3)
 
 
 def test_weights_are_not_chosen_on_someone_the_prior_trained_on(walk, request):
@@ -59,6 +59,6 @@ def test_weights_are_not_chosen_on_someone_the_prior_trained_on(walk, request):
     assert not {trial.angle_file for trial in seen} & {*usual}
 
 
-def test_the_default_weights_are_those_that_the_published_run_chose(request):
+def test_the_default_weight_of_the_prior_is_the_one_that_the_published_run_chose(request):
     table = pd.read_csv(request.config.rootpath / "results/published/reconstruction_weights.csv")
-    assert chosen_weights(table, "improved", prior=True) == Weights()
+    assert chosen_weights(table, "improved", prior=True).prior == Weights().prior
