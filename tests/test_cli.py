@@ -196,9 +196,8 @@ def test_running_out_of_memory_is_one_line_and_status_3(command, monkeypatch, er
 
 @pytest.fixture
 def no_solve(monkeypatch):
-    for name in "simulation.solve", "reconstruction.read_capture", "comparison.solve":
-        monkeypatch.setattr(f"gaitprior.{name}", None)
-    monkeypatch.setattr("gaitprior.api.train.store_corpus", None)
+    for name in "simulate.solve", "reconstruct.prepare", "compare.solve", "train.store_corpus":
+        monkeypatch.setattr(f"gaitprior.api.{name}", None)
 
 
 @pytest.mark.usefixtures("no_solve")

@@ -17,6 +17,7 @@ from gaitprior.prior.density import Prior
 def start_of(monkeypatch):
     """The solution that `simulate` would start from."""
     monkeypatch.setattr(simulation, "solve", lambda scenario, model, prior, start: start)
+    monkeypatch.setattr(simulation, "replace", lambda start, **to: start and replace(start, **to))
     return simulate
 
 
