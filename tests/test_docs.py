@@ -24,7 +24,7 @@ PUBLIC = """
     prior.density.Prior.surprise plots.style.save_figure plots.training.plot_losses
     viewer.player_html formats.read.read_table formats.c3d.read_force_plates formats.mot.write_mot
     ocp.node.Node.activation ocp.node.Node.ground_force_bw ocp.node.Node.torque_nm
-    ocp.node.Node.exoskeleton_nm ocp.node.Node.constant
+    ocp.node.Node.exoskeleton_nm ocp.node.Node.constant ocp.node.Node.point_m
 """
 
 

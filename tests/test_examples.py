@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 
 from gaitprior import Scenario, Solution, compare, export, simulate, summarise
+from gaitprior.analysis.catalogue import step_width_m
+from gaitprior.body.points import joints_m
+from gaitprior.cli.text import describe_gait
 from gaitprior.plots.report import plot_report
 from gaitprior.study.archive import Archive
 
@@ -25,8 +28,8 @@ def solved(usual, tmp_path_factory):
     usual.save(start)
 
     def solve(name, **changes):
-        scenario = Scenario.load(EXAMPLES / f"{name}.yaml").replace(**changes)
-        solution = simulate(scenario, speed=1.2, solver=ROUGHLY, start=start)
+        scenario = Scenario.load(EXAMPLES / f"{name}.yaml").replace(solver=ROUGHLY)
+        solution = simulate(scenario, speed=1.2, start=start, **changes)
         assert solution.converged
         return solution
 
@@ -37,7 +40,7 @@ def solved(usual, tmp_path_factory):
 def one_motor(solved):
     """The example's exoskeleton on the left ankle only."""
     motors = {"ankle_angle": None, "ankle_angle_l": {"min_nm": -30}}
-    return solved("exoskeleton", body={"exoskeletons": motors})
+    return solved("exoskeleton", body={"exoskeletons": motors}, solver={"tolerance": 0.05})
 
 
 def ankle_rad(gait):
@@ -128,3 +131,94 @@ def test_a_cost_term_from_a_file_lowers_what_it_charges_for(usual, solved):
     assert summary["cost_terms"]["quiet_steps"]["weight"] == 2
     assert summary["cost_terms"]["quiet_steps"]["value"] < 0.98 * before
     assert not summary["full_cycle"]
+
+
+def cost(gait):
+    return summarise(gait)["cost_of_transport"]
+
+
+def test_a_given_cadence_is_kept(solved):
+    assert summarise(solved("quick_steps"))["cadence_spm"] == pytest.approx(130)
+
+
+@pytest.mark.parametrize("body", [{}, {"loads": {"tibia_r": {"mass_kg": 1}}}], ids=["even", "not"])
+def test_wide_steps_have_their_width_and_cost_more(usual, solved, body):
+    wide = solved("wide_steps", body=body)
+    assert step_width_m(wide) == pytest.approx(0.3, abs=0.003)
+    assert cost(wide) > cost(usual)
+
+
+def test_a_brace_locks_one_knee_by_its_own_moment_at_a_cost(usual, solved):
+    braced = solved("knee_brace")
+    np.testing.assert_allclose(braced.nodes["position/knee_angle_r"], np.radians(-5))
+    assert np.ptp(braced.nodes["position/knee_angle_l"]) > 0.5
+    assert braced.nodes["device_moment/knee_angle_r"].abs().max() > 5
+    assert cost(braced) > cost(usual)
+
+
+def test_a_stop_keeps_the_ankle_from_plantarflexing(usual, solved):
+    stopped = solved("restricted_push_off")
+    assert ankle_rad(usual).min() < np.radians(-4) < np.radians(-1.5) < ankle_rad(stopped).min()
+    assert stopped.nodes["device_moment/ankle_angle_r"].max() > 2
+
+
+def test_held_arms_take_the_torque_that_straps_give_bound_ones(solved):
+    bound, held = solved("bound_arms").nodes, solved("bound_arms", body={"arms": "held"}).nodes
+    assert not bound["position/arm_flex_r"].any()
+    assert not held["position/arm_flex_r"].any()
+    assert bound["torque/arm_flex_r"].abs().max() < 0.1 * held["torque/arm_flex_r"].abs().max()
+
+
+def test_paralysed_muscles_stay_silent_and_the_foot_drops(usual, solved):
+    weak = solved("paralysis")
+    assert not weak.nodes[["activation/tib_ant_r", "muscle_force/flex_dig_r"]].any(axis=None)
+    assert weak.nodes["activation/glut_med1_r"].max() <= 0.2 + 1e-6
+    assert "tib_ant_r" not in weak.record.diagnosis.saturated_muscles
+    assert ankle_rad(weak).mean() < ankle_rad(usual).mean()
+
+
+def test_a_reflex_makes_the_calves_work_more(solved):
+    calm = solved("spastic_calf", body={"muscles": {"triceps_surae": {"reflex_gain_s": 0}}})
+    spastic = solved("spastic_calf")
+    assert spastic.nodes["activation/med_gas_r"].mean() > calm.nodes["activation/med_gas_r"].mean()
+    assert cost(spastic) > cost(calm)
+
+
+def test_a_clutched_spring_unloads_the_calf_without_doing_work(usual, solved):
+    sprung = solved("clutched_spring")
+    assert summarise(sprung)["devices"]["ankle_angle_r"]["net_power_w"] < 0.1
+    force = "muscle_force/soleus_r"
+    assert sprung.nodes[force].mean() < usual.nodes[force].mean()
+
+
+def test_a_band_between_the_feet_shortens_the_steps(usual, solved):
+    assert solved("exotendon").stride_s < usual.stride_s
+
+
+def test_a_real_motor_keeps_its_limits_and_gives_its_net_power(usual, solved):
+    helped = solved("real_motor")
+    torque_nm = helped.nodes["device_moment/ankle_angle_r"]
+    power_w = torque_nm * helped.nodes["velocity/ankle_angle_r"]
+    assert power_w.mean() == pytest.approx(10, abs=0.2)
+    assert power_w.abs().max() < 101
+    assert torque_nm.diff().abs().max() / helped.elapsed_s[1] < 303
+    assert cost(helped) < cost(usual)
+
+
+def test_a_chosen_spring_beats_others_and_is_stored(solved, tmp_path):
+    best = solved("best_orthosis")
+    best.save(tmp_path / "best.safetensors")
+    summary = summarise(Solution.load(tmp_path / "best.safetensors"))
+    stiffness = summary["chosen"]["body.springs.ankle_angle.stiffness_nm_per_rad"]
+    assert f"stiffness_nm_per_rad {stiffness:.4g}" in describe_gait(summary)
+    for factor in 0.3, 3:
+        spring = {"ankle_angle": {"stiffness_nm_per_rad": factor * stiffness}}
+        other = solved("best_orthosis", body={"springs": spring})
+        assert summarise(other)["objective"] > summary["objective"]
+
+
+def test_a_term_on_the_toes_height_lifts_them(usual, solved):
+    def height_m(gait):
+        return joints_m(gait.model, gait.positions, ["toes_r"])[:, 0, 1].mean()
+
+    assert height_m(solved("high_steps")) > height_m(usual) + 0.001

@@ -85,6 +85,8 @@ class Scenario(WithDicts):
     Attributes:
         speed: The mean forward speed in m/s, or "free" to let the objective choose a walk's.
         slope_percent: The rise over the run. Uphill is positive.
+        cadence_spm: Steps a minute. By default, the objective chooses.
+        step_width_m: The lateral distance between the ankles in stance. By default, the same.
         gait: Whether the shipped or generic start is a walk or a run. "auto" goes by the speed.
         objective: What is minimised beside the prior: "energy" or "effort".
         energy_model: The model of the muscles' metabolic rate.
@@ -93,7 +95,7 @@ class Scenario(WithDicts):
             ...}}`.
         model: A `Model` or its file. By default, the shipped body.
         prior: A prior's file. By default, the shipped one.
-        body: Strength and tendons, and edits: muscles, loads, springs and exoskeletons.
+        body: Strength and tendons, and edits: muscles, joints, arms, loads and devices.
         contact: The ground's stiffness and damping, and the shoes.
         start: "shipped", "generic", or a `Solution`, its file or its folder.
         seed: Any but 0 perturbs the generic guess.
@@ -102,6 +104,8 @@ class Scenario(WithDicts):
 
     speed: float | Literal["free"] = 1.3
     slope_percent: float = Field(0.0, ge=-40, le=40)
+    cadence_spm: float | None = Field(None, ge=40, le=400)
+    step_width_m: float | None = Field(None, ge=0, le=0.8)  # as the measure of that name
     gait: Literal["auto", "walk", "run"] = "auto"
     objective: Literal["energy", "effort"] = "energy"
     energy_model: EnergyModel = "bhargava"
@@ -187,7 +191,7 @@ class Scenario(WithDicts):
     def full_cycle(self) -> bool:
         """Whether both halves are solved, as they must be when an edit names one side."""
         body, shoes = self.body, self.contact.shoes
-        names = *body.muscles, *body.loads, *body.springs, *body.exoskeletons
+        names = *body.muscles, *body.loads, *body.springs, *body.exoskeletons, *body.joints
         return any((self.solver.full_cycle, shoes.right, shoes.left, *map(side_of, names)))
 
     @property

@@ -71,7 +71,7 @@ def test_an_example_names_parts_of_the_model(path, shipped_walk):
     scenario = Scenario.load(path)
     assert scenario != Scenario()
     assert len(scenario.edited(shipped_walk.model).muscles) == 92
-    assert scenario.full_cycle == (path.stem in ("weak_calf", "drop_foot"))
+    assert scenario.full_cycle == (path.stem in ("weak_calf", "drop_foot", "knee_brace"))
 
 
 def test_short_fibres_pull_harder_when_the_ankle_is_bent_most(change, usual):
@@ -166,8 +166,8 @@ def test_springs_add_up_and_pull_towards_their_neutral_angle(posed, usual):
 
 def test_motors_on_one_joint_add_up(shipped_walk):
     more = {"exoskeletons": {"ankle_angle_l": {"min_nm": -10, "max_nm": 5}}}
-    found = example("exoskeleton").replace(body=more).edited(shipped_walk.model).motors_nm
-    assert {k: list(v) for k, v in found.items()} == {
+    found = example("exoskeleton").replace(body=more).edited(shipped_walk.model).devices.motors
+    assert {k: [v.min_nm, v.max_nm] for k, v in found.items()} == {
         "ankle_angle_r": [-50, 0],
         "ankle_angle_l": [-60, 5],
     }

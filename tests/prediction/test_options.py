@@ -14,6 +14,13 @@ CHOICES = {"objective": "effort", "start": "generic", "energy_model": "umberger"
 CHOICES["body.muscles"] = {"soleus": {"strength": 0.5}}
 TESTED_APART = ("gait", "seed", "model", "prior", "slope_percent", "solver.full_cycle")
 TESTED_APART += ("body.loads", "body.springs", "body.exoskeletons", "contact.shoes")
+TESTED_APART += (
+    "cadence_spm",
+    "step_width_m",
+    "body.joints",
+    "body.arms",
+    "body.spring_between_feet",
+)
 DEFAULTS = Scenario().model_dump() | {"weights": Scenario().cost_weights}
 OPTIONS = [
     f"{section}.{key}" if key else section

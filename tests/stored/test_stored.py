@@ -27,7 +27,11 @@ MODEL = json.loads((HERE / "model-2.json").read_text(encoding="utf-8"))
 PEOPLE = ("lab/ann", "lab/bjørn")
 # Dotted keys that these files lack, each with the value that their solves in effect had.
 # Those that were in effect off, empty or zero need no entry.
-LATER_SETTINGS = {}
+LATER_SETTINGS = {
+    "body.arms": "swinging",
+    "body.springs.ankle_angle.clutch": "none",
+    "body.springs.ankle_angle.acts": "both_ways",
+}
 
 
 def raw(name):

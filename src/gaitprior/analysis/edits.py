@@ -4,23 +4,25 @@ from typing import Any
 
 from gaitprior import assets
 from gaitprior.analysis.summary import gait_of
-from gaitprior.body.edits import Shoes
+from gaitprior.body.edits import Body, Shoes
 from gaitprior.body.model import stem
 from gaitprior.ocp.solution import Solution
 from gaitprior.scenario import Scenario
 
 _HOW_IT_IS_SOLVED = {"start", "seed", "gait", "solver", "model", "weights"}
+_UNNAMED_EDITS = {key: getattr(Body(), key) for key in ("arms", "spring_between_feet")}
 
 
 def edited_parts(scenario: Scenario) -> list[str]:
     """Such as `soleus_r (muscles)`."""
     parts = [f"{name} ({key})" for key, edits in _edits(scenario).items() for name in edits]
+    parts += [key for key, usual in _UNNAMED_EDITS.items() if getattr(scenario.body, key) != usual]
     return parts + (["shoes"] if scenario.contact.shoes != Shoes() else [])
 
 
 def without_edits(scenario: Scenario) -> Scenario:
     """The same task and whole-body settings, with no edit of a named part."""
-    body = scenario.body.model_copy(update={key: {} for key in _edits(scenario)})
+    body = scenario.body.model_copy(update={key: {} for key in _edits(scenario)} | _UNNAMED_EDITS)
     contact = scenario.contact.model_copy(update={"shoes": Shoes()})
     return scenario.model_copy(update={"body": body, "contact": contact})
 
@@ -31,7 +33,8 @@ def edited_muscles(solution: Solution) -> list[str]:
         return []
     own, usual = solution.body.muscles, without_edits(solution.scenario).edited(solution.model)
     by_strength = sorted(solution.model.muscles, key=lambda muscle: -muscle.max_force_n)
-    return [m.name for m in by_strength if own[m.name] != usual.muscles[m.name]]
+    nerves = {*solution.body.activation_caps, *solution.body.reflexes}
+    return [m.name for m in by_strength if m.name in nerves or own[m.name] != usual.muscles[m.name]]
 
 
 def edited_joints(solution: Solution) -> list[str]:

@@ -41,6 +41,7 @@ def summarise(solution: Solution) -> dict[str, Any]:
         "full_cycle": scenario.full_cycle,
         "sides": {"right": right, "left": left} if solution.first_stride_s else None,
         "devices": _devices(solution),
+        "chosen": solution.chosen,
         "iterations": sum(stage.iterations for stage in record.stages),
         "solve_seconds": record.seconds,
         "objective": sum(weights[name] * value for name, value in record.costs.items()),

@@ -77,7 +77,7 @@ def gait_folder(
 ) -> ResultFolder:
     """Where `export` will write a solution of this scenario, predicted or tracked."""
     names = list(_FILES)
-    if scenario.body.springs or scenario.body.exoskeletons:
+    if scenario.body.wears_devices:
         names.append("device_moments.csv")
     if tracked:
         names.append("tracking_error.csv")

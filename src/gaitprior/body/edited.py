@@ -1,6 +1,5 @@
 """A model with a scenario's edits applied: the one body that every equation reads."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,13 +12,15 @@ from gaitprior.base.errors import InputError
 from gaitprior.base.settings import unknown
 from gaitprior.body.anatomy import MUSCLE_GROUPS, SUBTALAR, TOES, muscles_named, shod
 from gaitprior.body.contact import Ground
-from gaitprior.body.edits import Body, Contact, by_part, side_of
+from gaitprior.body.devices import Devices, choice_of, joint_angles
+from gaitprior.body.edits import Body, Contact, MuscleChange, by_part, side_of
 from gaitprior.body.model import Model, Sphere, Vector, stem
 from gaitprior.body.muscle import Properties
 from gaitprior.body.skeleton import numbered, segment_parameters
 
 SLOPE = "slope_rad"
 LEVER_M = 0.1  # residual forces are in body weights, and moments in body weights times this
+_LEAST_MASS = 1e-6  # as a factor. The energy models round their kinks in proportion to the mass
 
 
 class PointMass(NamedTuple):
@@ -28,10 +29,9 @@ class PointMass(NamedTuple):
     place_m: Vector  # in the segment's frame
 
 
-class JointSpring(NamedTuple):
-    coordinate: str
-    stiffness_nm_per_rad: float
-    neutral_rad: float
+class Reflex(NamedTuple):
+    gain_s: float
+    threshold_per_s: float
 
 
 class Unknown(NamedTuple):
@@ -56,8 +56,9 @@ class EditedBody:
     grounds: Mapping[str, Ground]  # under each side, through its shoe
     joint_stiffness_nm_per_rad: Mapping[str, float]  # on top of the passive moment
     loads: tuple[PointMass, ...]
-    springs: tuple[JointSpring, ...]
-    motors_nm: Mapping[str, tuple[float, float]]  # the lowest and highest torque, by coordinate
+    devices: Devices
+    activation_caps: Mapping[str, float]  # of the muscles that have their own
+    reflexes: Mapping[str, Reflex]  # of the spastic muscles
     max_activation: float
     slope_rad: float
     energy_model: str
@@ -68,30 +69,27 @@ class EditedBody:
         cls, model: Model, body: Body, contact: Contact, slope_rad: float, energy_model: str
     ) -> Self:
         """Raises `InputError` for an edit of a part that the model lacks."""
-        angles = (c.name for c in model.coordinates if c.kind == "rotation")
-        joints = [name for name in angles if name not in model.root_coordinates]
         stiffness = {
             SUBTALAR: body.subtalar_stiffness_nm_per_rad,
             TOES: body.toe_stiffness_nm_per_rad,
         }
-        springs = by_part(body.springs, joints, key="body.springs", what="joint angle")
+        devices, caps = Devices.of(model, body), _activation_caps(model, body)
         return cls(
             model=model,
             muscles=_muscles(model, body),
             spheres=tuple(shod(model.spheres, contact.toe_reach, contact.heel_drop_m)),
             grounds={side: ground_under(side, contact) for side in SIDES},
             joint_stiffness_nm_per_rad={
-                n: stiffness[stem(n)] for n in joints if stem(n) in stiffness
+                n: stiffness[stem(n)] for n in joint_angles(model) if stem(n) in stiffness
             },
             loads=tuple(_loads(model, body)),
-            springs=tuple(
-                JointSpring(name, spring.stiffness_nm_per_rad, np.radians(spring.neutral_deg))
-                for name, spring in springs
-            ),
-            motors_nm=_motors_nm(joints, body),
+            devices=devices,
+            activation_caps=caps,
+            reflexes={n: r for n, r in _reflexes(model, body).items() if caps.get(n) != 0},
             max_activation=body.max_activation,
             slope_rad=slope_rad,
             energy_model=energy_model,
+            unknowns={key: _unknown(key, names) for key, names in devices.free.items()},
         )
 
     @cached_property
@@ -118,9 +116,10 @@ class EditedBody:
         for i, load in enumerate(self.loads):
             yield f"load/{i}/mass_kg", load.mass_kg
             yield from numbered(f"load/{i}/place_m", load.place_m)
-        for i, spring in enumerate(self.springs):
-            yield f"spring/{i}/stiffness_nm_per_rad", spring.stiffness_nm_per_rad
-            yield f"spring/{i}/neutral_rad", spring.neutral_rad
+        yield from self.devices.parameters()
+
+    def activation_cap(self, muscle: str) -> float:
+        return self.activation_caps.get(muscle, self.max_activation)
 
     def with_unknowns(self, **unknowns: Unknown) -> Self:
         """A solve of the result has a variable `unknown/NAME` for each, which starts at 0."""
@@ -155,15 +154,16 @@ class EditedBody:
                 self.model.model_dump_json(exclude={"markers"}),
                 [(sphere.segment, sphere.side) for sphere in self.spheres],
                 [load.segment for load in self.loads],
-                [spring.coordinate for spring in self.springs],
+                self.devices.form,
                 {name: chosen.parameters for name, chosen in self.unknowns.items()},
-                ([*self.joint_stiffness_nm_per_rad], [*self.motors_nm], self.energy_model),
+                ([*self.joint_stiffness_nm_per_rad], self.energy_model),
             )
         )
 
     def without_muscles(self) -> Self:
         """The skeleton, with a torque at every joint."""
-        return replace(self, model=self.model.model_copy(update={"muscles": ()}), muscles={})
+        model = self.model.model_copy(update={"muscles": ()})
+        return replace(self, model=model, muscles={}, activation_caps={}, reflexes={})
 
 
 def ground_under(side: str, contact: Contact) -> Ground:
@@ -172,6 +172,12 @@ def ground_under(side: str, contact: Contact) -> Ground:
         values["stiffness_n_per_m15"] *= shoe.stiffness
         values["damping_s_per_m"] *= shoe.damping
     return Ground(**values)
+
+
+def _unknown(key: str, parameters: tuple[str, ...]) -> Unknown:
+    """For a key that is `free`."""
+    _, start, step, lowest, highest, _ = choice_of(key)
+    return Unknown(parameters, (lowest - start) / step, (highest - start) / step, step)
 
 
 def _fields(name: str, values: Properties | Ground) -> Iterator[tuple[str, float]]:
@@ -186,16 +192,41 @@ def _muscles(model: Model, body: Body) -> dict[str, Properties]:
         )
         for m in model.muscles
     }
-    for name, change in body.muscles.items():
-        for muscle in _muscles_of(model, name):
-            old = properties[muscle]
-            properties[muscle] = old._replace(
-                max_force_n=old.max_force_n * change.strength,
-                mass_kg=old.mass_kg * (change.mass or change.strength),
-                optimal_length_m=old.optimal_length_m * (change.fibre_length or 1),
-                tendon_strain=old.tendon_strain / (change.tendon_stiffness or 1),
-            )
+    for muscle, change in _changes(model, body):
+        old = properties[muscle]
+        properties[muscle] = old._replace(
+            max_force_n=old.max_force_n * change.strength,
+            mass_kg=old.mass_kg * (change.mass or max(change.strength, _LEAST_MASS)),
+            optimal_length_m=old.optimal_length_m * (change.fibre_length or 1),
+            tendon_slack_length_m=old.tendon_slack_length_m * (change.tendon_slack_length or 1),
+            tendon_strain=old.tendon_strain / (change.tendon_stiffness or 1),
+        )
     return properties
+
+
+def _activation_caps(model: Model, body: Body) -> dict[str, float]:
+    """The lowest cap holds, the whole body's included."""
+    caps: dict[str, float] = {}
+    for muscle, change in _changes(model, body):
+        if change.max_activation is not None:
+            caps[muscle] = min(change.max_activation, caps.get(muscle, body.max_activation))
+    return caps
+
+
+def _reflexes(model: Model, body: Body) -> dict[str, Reflex]:
+    """Gains on the same muscle add up, from the lowest of their thresholds."""
+    reflexes: dict[str, Reflex] = {}
+    for muscle, change in _changes(model, body):
+        if change.reflex_gain_s:
+            gain_s, threshold_per_s = reflexes.get(muscle, (0, np.inf))
+            threshold_per_s = min(threshold_per_s, change.reflex_threshold_per_s)
+            reflexes[muscle] = Reflex(gain_s + change.reflex_gain_s, threshold_per_s)
+    return reflexes
+
+
+def _changes(model: Model, body: Body) -> Iterator[tuple[str, MuscleChange]]:
+    for name, change in body.muscles.items():
+        yield from ((muscle, change) for muscle in _muscles_of(model, name))
 
 
 def _muscles_of(model: Model, name: str) -> list[str]:
@@ -214,13 +245,3 @@ def _loads(model: Model, body: Body) -> Iterator[PointMass]:
     for name, load in by_part(body.loads, centres_m, key="body.loads", what="segment"):
         x, y, z = centres_m[name]
         yield PointMass(name, load.mass_kg, (x + load.forward_m, y + load.up_m, z))
-
-
-def _motors_nm(joints: list[str], body: Body) -> dict[str, tuple[float, float]]:
-    """Motors on the same coordinate add up."""
-    limits: dict[str, tuple[float, float]] = defaultdict(lambda: (0.0, 0.0))
-    for name, motor in by_part(
-        body.exoskeletons, joints, key="body.exoskeletons", what="joint angle"
-    ):
-        limits[name] = limits[name][0] + motor.min_nm, limits[name][1] + motor.max_nm
-    return dict(limits)

@@ -10,7 +10,7 @@ import casadi as ca
 import numpy as np
 
 from gaitprior.body.model import Muscle
-from gaitprior.body.smooth import positive
+from gaitprior.body.smooth import positive, taut
 
 ACTIVATION_TIME_S = 0.01
 DEACTIVATION_TIME_S = 0.04
@@ -26,6 +26,7 @@ TENDON_SLACK_STIFFNESS = 0.03  # keeps a slack tendon's length defined
 _SLACK_SMOOTHING = 0.05
 _TENDON_SMOOTHING = 0.1
 _VELOCITY_SMOOTHING = 0.05
+_REFLEX_SMOOTHING_PER_S = 0.1
 _DECAY_SMOOTHING_PER_S2 = 100.0
 
 
@@ -94,8 +95,8 @@ def force_velocity(velocity: ca.SX) -> ca.SX:
 
 
 def tendon_force(stretch: ca.SX) -> ca.SX:
-    taut = positive(stretch, _TENDON_SMOOTHING) ** 2
-    return (1 - TENDON_SLACK_STIFFNESS) * taut + TENDON_SLACK_STIFFNESS * stretch
+    elastic = positive(stretch, _TENDON_SMOOTHING) ** 2
+    return (1 - TENDON_SLACK_STIFFNESS) * elastic + TENDON_SLACK_STIFFNESS * stretch
 
 
 def fibre_geometry(muscle: Properties, path_m: ca.SX, stretch: ca.SX) -> tuple[ca.SX, ca.SX]:
@@ -118,6 +119,14 @@ def activation_after(activation: ca.SX, excitation: ca.SX, time_s: ca.SX) -> ca.
     """The exact solution of da/dt = (u/τa + (1 − u)/τd)(u − a) for a constant excitation u."""
     rate_per_s = excitation / ACTIVATION_TIME_S + (1 - excitation) / DEACTIVATION_TIME_S
     return excitation + (activation - excitation) * ca.exp(-rate_per_s * time_s)
+
+
+def reflex_excitation(
+    velocity_per_s: ca.SX, gain_s: ca.SX, threshold_per_s: ca.SX, cap: ca.SX
+) -> ca.SX:
+    """A stretch reflex: in proportion to lengthening beyond a threshold, levelling off at a cap."""
+    drive = gain_s * taut(velocity_per_s - threshold_per_s, _REFLEX_SMOOTHING_PER_S)
+    return drive / ca.sqrt(1 + (drive / cap) ** 2)
 
 
 def excitation_for(activation: ca.SX, rate_per_s: ca.SX) -> ca.SX:

@@ -7,6 +7,11 @@ def positive(x: ca.SX, width: ca.SX | float) -> ca.SX:
     return (x + ca.sqrt(x**2 + width**2)) / 2
 
 
+def taut(x: ca.SX, width: float) -> ca.SX:
+    """As `positive`, but it falls with the cube of a negative x, as a slack spring should."""
+    return positive(x, width) ** 2 / ca.sqrt(x**2 + width**2)
+
+
 def maximum(x: ca.SX, y: ca.SX | float, width: ca.SX | float) -> ca.SX:
     return y + positive(x - y, width)
 

@@ -32,7 +32,7 @@ def diagnose(assembly: Assembly, variables: np.ndarray) -> Diagnosis:
         _, lower, upper, *_ = assembly.mesh.quantities[name]
         kind, _, muscle = name.partition("/")
         if kind == "activation":  # resting at zero is no news
-            if share := (column >= SATURATION * upper).mean():
+            if upper and (share := (column >= SATURATION * upper).mean()):
                 saturated[muscle] = share
         elif kind != "exoskeleton" and 0 < upper - lower < np.inf:  # a motor is meant to saturate
             for bound in lower, upper:

@@ -12,6 +12,7 @@ from gaitprior.body.model import Sphere
 from gaitprior.body.skeleton import Wrench, branches, passive_moment_nm
 from gaitprior.nlp.kernels import Trace
 from gaitprior.nlp.mesh import Quantity
+from gaitprior.ocp.devices import band_moments_nm, joint_device_moments_nm
 from gaitprior.ocp.formulas import Formula
 from gaitprior.ocp.node import METABOLIC_RATE, Names, Node, named
 
@@ -41,17 +42,6 @@ def load_wrenches(node: Node) -> Iterator[tuple[str, Wrench]]:
         yield load.segment, Wrench(force_n, ca.cross(point_m, force_n))
 
 
-def device_moments_nm(node: Node) -> dict[str, ca.SX]:
-    """The moment of the springs and exoskeletons together, by coordinate."""
-    moments: dict[str, ca.SX] = defaultdict(float)
-    for i, (name, *_) in enumerate(node.body.springs):
-        deflection = node.motion.position[name] - node.parameter(f"spring/{i}/neutral_rad")
-        moments[name] -= node.parameter(f"spring/{i}/stiffness_nm_per_rad") * deflection
-    for name in node.body.motors_nm:
-        moments[name] += node.exoskeleton_nm(name)
-    return moments
-
-
 def skeleton_formulas(body: EditedBody) -> Iterator[Formula]:
     """Inverse dynamics and contact, a limb at a time, and then what drives the joints."""
     node = Node(body)
@@ -77,8 +67,10 @@ def skeleton_formulas(body: EditedBody) -> Iterator[Formula]:
     # Each device is a kernel of its own, so that a body that wears nothing pays nothing.
     for load in load_wrenches(node):
         yield node.formula(_balances(node, skeleton.rnea((), [load])))
-    for name, moment in device_moments_nm(node).items():
+    for name, moment in joint_device_moments_nm(node).items():
         yield node.formula(_balances(node, {name: -moment}))
+    if band := band_moments_nm(node):
+        yield node.formula(_balances(node, {name: -moment for name, moment in band.items()}))
 
 
 def _joint_moments_nm(node: Node) -> Iterator[tuple[str, ca.SX]]:

@@ -1,7 +1,7 @@
 """The muscles' equations at a node."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import casadi as ca
@@ -37,11 +37,12 @@ class MuscleState(NamedTuple):
     moment_arms_m: dict[tuple[str, ...], ca.SX]
 
 
-def muscle_states(body: EditedBody) -> Iterator[MuscleState]:
-    """The muscles, in families whose paths are polynomials of one shape."""
+def muscle_states(body: EditedBody, only: Collection[str] | None = None) -> Iterator[MuscleState]:
+    """The muscles, or `only` some, in families whose paths are polynomials of one shape."""
     families = defaultdict(list)
     for muscle in body.model.muscles:
-        families[len(muscle.path.coordinates), muscle.path.order].append(muscle)
+        if only is None or muscle.name in only:
+            families[len(muscle.path.coordinates), muscle.path.order].append(muscle)
     for family in families.values():
         yield _muscle_state(Node(body, members=len(family)), family)
 

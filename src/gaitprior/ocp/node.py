@@ -1,6 +1,6 @@
 """One instant of the gait as symbols. Equations and cost terms are plain functions of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
@@ -8,6 +8,8 @@ import casadi as ca
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gaitprior.base.errors import InputError
+from gaitprior.base.settings import unknown
 from gaitprior.body.edited import SLOPE, EditedBody
 from gaitprior.body.skeleton import Motion, Skeleton
 from gaitprior.nlp.kernels import Kernel, Squares, Trace
@@ -78,8 +80,8 @@ class Node:
         """One of the body's `parameters`: a constant, plus its share of any unknown."""
         if names not in self._parameters:
             members, value = each(names, self._members), self.number(names)
-            for name, unknown in self.body.unknowns.items():
-                if {*members} & {*unknown.parameters}:
+            for name, chosen in self.body.unknowns.items():
+                if {*members} & {*chosen.parameters}:
                     gain = self.number(named(f"gain/{name}", members))
                     value += gain * self.variable(named("unknown", name))
             self._parameters[names] = value
@@ -136,6 +138,30 @@ class Node:
         """
         return TORQUE_UNIT_NM * self.variable(named("exoskeleton", coordinate))
 
+    def point_m(self, part: str, offset_m: Sequence[float] = (0, 0, 0)) -> ca.SX:
+        """A point's place: forward, up and to the right. Forward is as on a treadmill.
+
+        Args:
+            part: A segment, such as `toes_r`, for its origin; or a marker.
+            offset_m: From there, along the segment's axes.
+        """
+        segments = {segment.name: (segment.name, np.zeros(3)) for segment in self.model.segments}
+        parts = {m.name: (m.segment, np.array(m.location_m)) for m in self.model.markers} | segments
+        if part not in parts:
+            raise InputError(unknown("segment or marker", part, parts))
+        segment, place_m = parts[part]
+        return self.skeleton.frames[segment].point_m(ca.vertcat(*place_m) + ca.vertcat(*offset_m))
+
+    def centre_of_mass_m(self) -> ca.SX:
+        """The place of the whole body's mass centre, without its loads, as `point_m` gives one."""
+        return sum(
+            self.constant(segment.mass_kg / self.model.mass_kg)
+            * self.skeleton.frames[segment.name].point_m(
+                self.vector(f"{segment.name}/mass_centre_m")
+            )
+            for segment in self.model.segments
+        )
+
     @cached_property
     def motion(self) -> Motion:
         """The coordinates. The forward position is that on a treadmill; its velocity is not."""
@@ -152,11 +178,11 @@ class Node:
     @cached_property
     def skeleton(self) -> Skeleton:
         """The segments in this `motion`."""
-        unknown = {name for each in self.body.unknowns.values() for name in each.parameters}
+        varied = {name for each in self.body.unknowns.values() for name in each.parameters}
 
         def read(name: str, value: float) -> ca.SX | float:
             # A zero is zero at any size, and keeps the derivatives sparse.
-            return self.parameter(name) if value or name in unknown else 0.0
+            return self.parameter(name) if value or name in varied else 0.0
 
         return Skeleton(self.model, self.motion, self.parameter(SLOPE), read)
 

@@ -10,11 +10,13 @@ import pandas as pd
 
 from gaitprior.body import energy
 from gaitprior.body.contact import drag_wrench
+from gaitprior.body.devices import choice_of
 from gaitprior.body.edited import EditedBody
 from gaitprior.nlp.kernels import Trace
 from gaitprior.nlp.mesh import FullMesh, Mesh, OpenMesh, padded
 from gaitprior.nlp.tape import Batched
-from gaitprior.ocp.dynamics import device_moments_nm, ground_wrenches, load_wrenches
+from gaitprior.ocp.devices import band_moments_nm, joint_device_moments_nm
+from gaitprior.ocp.dynamics import ground_wrenches, load_wrenches
 from gaitprior.ocp.formulas import Formula, traces
 from gaitprior.ocp.muscles import muscle_states
 from gaitprior.ocp.node import HALF_CYCLE, Names, Node, named
@@ -70,8 +72,10 @@ def _skeleton(body: EditedBody) -> Iterator[Formula]:
     for name, moment in skeleton.rnea(node.model.segments, external).items():
         columns[f"moment/{name}"] = moment
         columns[f"velocity/{name}"] = node.motion.velocity[name]
-    for name, moment in device_moments_nm(node).items():
-        columns[f"device_moment/{name}"] = moment
+    for name, moment in *joint_device_moments_nm(node).items(), *band_moments_nm(node).items():
+        columns[f"device_moment/{name}"] += moment
+    for key, (parameter, *_) in body.devices.free.items():
+        columns[f"chosen/{key}"] = node.parameter(parameter) / choice_of(key).per_given
     yield node.formula(columns)
 
 

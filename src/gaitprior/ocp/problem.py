@@ -3,7 +3,7 @@
 A prediction and a reconstruction differ only in the mesh and the terms that they give it.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 import casadi as ca
 import numpy as np
@@ -17,6 +17,7 @@ from gaitprior.nlp.assembly import Assembly
 from gaitprior.nlp.kernels import Kernel
 from gaitprior.nlp.mesh import Layout, Mesh, Quantity
 from gaitprior.nlp.program import Exact
+from gaitprior.ocp.conditions import Condition, body_conditions
 from gaitprior.ocp.dynamics import IMPULSE, impulse_trace, skeleton_formulas
 from gaitprior.ocp.formulas import traces
 from gaitprior.ocp.muscles import muscle_formulas
@@ -33,7 +34,7 @@ class Problem:
     """The variables (`mesh`), the equations and cost terms (`rows`), and what evaluates them.
 
     An `idle` term has a value in `costs`, but no place in the objective or its derivatives.
-    Without `dynamics`, the body moves as it pleases.
+    Without `dynamics`, the body moves as it pleases. `conditions` gives further rows to meet.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class Problem:
         *,
         idle: Collection[str] = (),
         dynamics: bool = True,
+        conditions: Callable[[Node], Iterable[Condition]] = lambda _: (),
     ) -> None:
         self.body, self.model, self.mesh = body, body.model, mesh
         self._node, self._terms, self._idle = Node(body, mesh), terms, idle
@@ -55,6 +57,12 @@ class Problem:
         if dynamics and mesh.is_periodic and body.slope_rad:
             rows.append(IMPULSE)
             kernels.append(Kernel(impulse_trace(self._node)))
+        for condition in (
+            *(body_conditions(self._node) if dynamics else ()),
+            *conditions(self._node),
+        ):
+            rows += condition.rows
+            kernels.append(Kernel(condition.trace))
         self.rows = Layout(rows, mesh.nodes)
         self.assembly = Assembly(mesh, self.rows, kernels)
 
@@ -104,24 +112,33 @@ def _equations(body: EditedBody) -> Iterator[Quantity]:
     yield from (Quantity(f"balance/{name}", 0, 0) for name in body.model.coordinate)
     yield from (Quantity(f"contact/{name}", 0, 0) for name in FORCES)
     yield from (Quantity(f"tendon/{name}", 0, 0) for name in body.muscles)
-    yield from (Quantity(f"excitation/{name}", 0, 1) for name in body.muscles)
+    for name in body.muscles:  # a paralysed muscle's row is constant, and would sit on its bound
+        bounds = (0, 1) if body.activation_cap(name) else (-np.inf, np.inf)
+        yield Quantity(f"excitation/{name}", *bounds)
     yield Quantity(METABOLIC_RATE, 0, 0, per_node=False)
 
 
-def variables_of(body: EditedBody, speed_range_mps: tuple[float, float]) -> Iterator[Quantity]:
+def variables_of(
+    body: EditedBody,
+    speed_range_mps: tuple[float, float],
+    half_cycle_range_s: tuple[float, float] = HALF_CYCLE_RANGE_S,
+) -> Iterator[Quantity]:
     """What a mesh needs for a body's equations."""
     coordinates, torque_driven = body.model.coordinate, body.model.torque_driven
     for name, coordinate in coordinates.items():
         twin = opposite(name)
         sign = coordinate.mirror_sign(coordinates[twin])
-        yield Quantity(f"position/{name}", *coordinate.range, mirror=(f"position/{twin}", sign))
+        allowed = body.devices.ranges_rad.get(name, coordinate.range)
+        yield Quantity(f"position/{name}", *allowed, mirror=(f"position/{twin}", sign))
         if name in torque_driven:
             yield Quantity(f"torque/{name}", mirror=(f"torque/{twin}", sign))
-        if name in body.motors_nm:
-            low, high = np.divide(body.motors_nm[name], TORQUE_UNIT_NM)
+        if name in body.devices.braced:
+            yield Quantity(f"brace/{name}", mirror=(f"brace/{twin}", sign))
+        if motor := body.devices.motors.get(name):
+            low, high = motor.min_nm / TORQUE_UNIT_NM, motor.max_nm / TORQUE_UNIT_NM
             yield Quantity(f"exoskeleton/{name}", low, high, mirror=(f"exoskeleton/{twin}", sign))
-    ranges = {"activation": (0, body.max_activation), "stretch": STRETCH_RANGE}
     for name in body.muscles:
+        ranges = {"activation": (0, body.activation_cap(name)), "stretch": STRETCH_RANGE}
         for kind, bounds in ranges.items():
             # With a free past, a muscle's first force would cost nothing.
             mirror = f"{kind}/{opposite(name)}", 1
@@ -130,7 +147,7 @@ def variables_of(body: EditedBody, speed_range_mps: tuple[float, float]) -> Iter
         source, sign = mirror_source(name)
         yield Quantity(f"force/{name}", mirror=(f"force/{source}", sign))
     yield Quantity(SPEED, *speed_range_mps, per_node=False)
-    yield Quantity(HALF_CYCLE, *HALF_CYCLE_RANGE_S, per_node=False)
+    yield Quantity(HALF_CYCLE, *half_cycle_range_s, per_node=False)
     yield Quantity(METABOLIC_RATE, 0, per_node=False)
     for name, unknown in body.unknowns.items():
         yield Quantity(f"unknown/{name}", unknown.lower, unknown.upper, per_node=False)

@@ -117,6 +117,12 @@ class Solution:
         return self.scenario.edited(self.model)
 
     @property
+    def chosen(self) -> dict[str, float]:
+        """The value that the solve chose for each of the devices' keys that is `free`."""
+        values = self.nodes.filter(regex="^chosen/").iloc[0]
+        return {str(name).removeprefix("chosen/"): float(value) for name, value in values.items()}
+
+    @property
     def speed_mps(self) -> float:
         return float(self.nodes[SPEED].iloc[0])
 

@@ -117,7 +117,7 @@ def _rows(solution: Solution, tables: dict[str, pd.DataFrame]) -> list[_Strip]:
         _first("Joints at the edits, with the model's signs", "angle", joints),
         _first("Edited muscles", "activation", muscles),
         _first("Forces of the edited muscles", "force", muscles),
-        _Strip("Springs and exoskeletons", "device", _paired(tables["device"])),
+        _first("Devices", "device", _paired(tables["device"])),
         _Strip("Other angles", "angle", list(tables["angle"].filter(_OTHER_ANGLES).columns)),
         _Strip("Net joint moments", "moment", list(tables["moment"].filter(_MOMENTS).columns)),
         _Strip(f"{others} that use the most energy", "activation", costliest),

@@ -49,9 +49,19 @@ def plan(scenario: Scenario, start: Solution | None) -> list[Planned]:
     return [*steps, Planned(scenario)]
 
 
+def _locks(scenario: Scenario) -> set[str]:
+    """The joints that it holds still, or whose range the person limits."""
+    body = scenario.body
+    joints = body.joints.items()
+    names = {n for n, j in joints if j.locked_deg is not None or j.held_by == "person"}
+    return names if body.arms == "swinging" else names | {"arms"}
+
+
 def _is_neighbour(start: Solution, scenario: Scenario) -> bool:
     """Whether a solver can go straight from `start`; from far off it stalls on tiny steps."""
     if start.tracking:
+        return False
+    if _locks(scenario) != _locks(start.scenario):  # holding a joint still breaks every balance
         return False
     slowest_mps, fastest_mps = scenario.speed_range_mps
     if abs(start.scenario.slope_percent - scenario.slope_percent) > NEIGHBOUR_PERCENT:

@@ -1,5 +1,6 @@
 """The problem of a predicted gait: half a cycle and its mirror image, or a whole one."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,9 @@ import numpy as np
 from gaitprior.body.edited import EditedBody
 from gaitprior.body.model import opposite
 from gaitprior.nlp.mesh import FullMesh, HalfMesh, Mesh
-from gaitprior.ocp.problem import Problem, variables_of
+from gaitprior.ocp.conditions import Condition, step_width
+from gaitprior.ocp.node import Node
+from gaitprior.ocp.problem import HALF_CYCLE_RANGE_S, Problem, variables_of
 from gaitprior.ocp.terms import Term
 from gaitprior.ocp.terms.effort import arm_torque, effort, energy, recruitment
 from gaitprior.ocp.terms.own import own_term
@@ -26,7 +29,11 @@ def gait_problem(scenario: Scenario, body: EditedBody, prior: Prior) -> Problem:
     own = {name: partial(own_term, name=name, cost=cost) for name, cost in scenario.costs.items()}
     terms: dict[str, Term] = {"prior": partial(likelihood, prior=prior), **TERMS, **own}
     idle = () if scenario.cost_weights["prior"] else ("prior",)  # its Hessian is dense
-    return Problem(body, gait_mesh(scenario, body), terms, idle=idle)
+
+    def conditions(node: Node) -> Iterable[Condition]:
+        return () if scenario.step_width_m is None else step_width(node, scenario.step_width_m)
+
+    return Problem(body, gait_mesh(scenario, body), terms, idle=idle, conditions=conditions)
 
 
 def gait_mesh(scenario: Scenario, body: EditedBody) -> Mesh:
@@ -34,10 +41,15 @@ def gait_mesh(scenario: Scenario, body: EditedBody) -> Mesh:
 
     Foot strike settles between two nodes, and an anchor in time would bend the gait to fit both.
     """
-    quantities = variables_of(body, scenario.speed_range_mps)
+    step_s = scenario.cadence_spm and 60 / scenario.cadence_spm
+    steps_s = (step_s, step_s) if step_s else HALF_CYCLE_RANGE_S
+    quantities = variables_of(body, scenario.speed_range_mps, steps_s)
     forward, _, sideways = (f"position/{name}" for name in body.model.root_translations)
     if scenario.full_cycle:
-        return FullMesh(quantities, scenario.nodes, [forward, sideways])
+        is_centred = scenario.step_width_m is not None  # by the rows of that width
+        return FullMesh(
+            quantities, scenario.nodes, [forward] if is_centred else [forward, sideways]
+        )
     return HalfMesh(quantities, scenario.nodes, [forward])  # its mirror image centres it
 
 
@@ -47,13 +59,28 @@ def asymmetry(problem: Problem, variables: np.ndarray) -> str | None:
     now, later = (np.abs(problem.assembly.values(v)) for v in problem.mesh.parts(variables))
     twins = rows.pack({n: now[rows.index.get(opposite(n), i)] for n, i in rows.index.items()})
     uneven = {*rows.names[~np.isclose(later, twins, rtol=_UNEVEN, atol=_UNEVEN)]}
-    uneven |= _one_sided_costs(problem, variables)
+    uneven |= _one_sided_costs(problem, variables) | _one_sided_devices(problem.body)
     for name, lower, upper, _, mirror, _ in quantities.values():
         if mirror and (twin := quantities[mirror[0]]).name != name:
             mirrored = sorted(mirror[1] * bound for bound in (twin.lower, twin.upper))
             if not np.allclose((lower, upper), mirrored, atol=_UNEVEN):
                 uneven.add(name)
     return max(uneven, default=None)
+
+
+def _one_sided_devices(body: EditedBody) -> set[str]:
+    """The angles that change sign in a mirror, as a sideways bend does, and favour one sign."""
+    devices = body.devices
+    uneven = {name for name, (low, high) in devices.ranges_rad.items() if low != -high}
+    uneven |= {
+        n for n, m in devices.motors.items() if m.min_nm != -m.max_nm or m.mean_nm is not None
+    }
+    free = {name for names in devices.free.values() for name in names}
+    for i, spring in enumerate(devices.springs):
+        if spring.direction or spring.neutral_rad or f"spring/{i}/neutral_rad" in free:
+            uneven.add(spring.coordinate)
+    angles = body.model.coordinate
+    return {name for name in uneven if angles[name].mirror_sign(angles[opposite(name)]) < 0}
 
 
 def _one_sided_costs(problem: Problem, variables: np.ndarray) -> set[str]:

@@ -60,6 +60,8 @@ def _step(planned: Planned, build: Callable[[Scenario], Problem]) -> Step:
         return Step("exact", build(scenario), exact_weights(scenario), limits_of(scenario.solver))
     weights = dict(_ELASTIC_WEIGHTS)
     weights["prior"] *= elastic.prior_share if scenario.cost_weights["prior"] else 0
-    held = HALF_CYCLE, SPEED  # a free duration would run to the longest stride that it may
+    problem = build(scenario)
+    # A free duration would run to the longest stride that it may, and a free device as far.
+    held = HALF_CYCLE, SPEED, *(f"unknown/{name}" for name in problem.body.unknowns)
     limits = Limits(elastic.iterations)
-    return Step("elastic", build(scenario), weights, limits, elastic.penalty, held)
+    return Step("elastic", problem, weights, limits, elastic.penalty, held)

@@ -133,7 +133,7 @@ class Archive:
         for name, solve in solves.items():
             if solve.prior_sha256 not in priors:
                 raise InputError(f"{path}: {name}: its prior is not in the archive")
-            edited = solve.scenario.body.exoskeletons  # only they add variables
+            edited = solve.scenario.body.wears_devices  # only they add variables
             columns = _columns(solve.scenario, index.model) if edited else index.columns
             parse = partial(_table, nodes=_rows(solve.scenario), columns=columns)
             variables[name] = read(f"variables/{name}", parse)

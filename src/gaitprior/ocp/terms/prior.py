@@ -25,11 +25,24 @@ def likelihood(node: Node, prior: Prior) -> list[Kernel]:
     signals = _signals(node)
     # Both sides of a channel are left blank together, so that a node's two views hide the same.
     lacking = {name for name in (*ANGLES, *RATES) if {name, mirror_source(name)[0]} - {*signals}}
+    lacking |= _locked(node)
     offsets = zip(prior.channels, prior.offset, strict=True)
     blanks = {name: ca.SX(offset) for name, offset in offsets if name in lacking}
     views = _views(signals | blanks, prior.channels)
     views |= {f"mirrored/{name}": blank for name, blank in blanks.items()}
     return [PriorKernel(node.trace(views), unscored(prior, blanks), "cost/prior")]
+
+
+def _locked(node: Node) -> set[str]:
+    """The channels of angles that are locked on both sides.
+
+    Scored, they would bend the rest of the gait towards one in which those joints hardly move.
+    """
+    locked = {name for name, (low, high) in node.body.devices.ranges_rad.items() if low == high}
+    flags = {name: float(name in locked) for name in node.model.coordinate}
+    seen = {name for name, flag in measured_angles(node.model, flags).items() if flag}
+    both = {name for name in ANGLES if {name, mirror_source(name)[0]} <= seen}
+    return both | {f"{name}_rate" for name in both}
 
 
 def turning(node: Node) -> list[Kernel]:
