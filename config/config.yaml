@@ -52,6 +52,33 @@ methods:
   improved_no_pelvis:
     like: improved
     prior: {sees: [angles, rates, signed_forces, speed]}
+  # The defaults of version 0.1.0, spelt out so that they stay when the package's change. The
+  # equations and the corpus are the present ones.
+  first_default:
+    prior:
+      sees: [angles, rates, signed_forces, pelvis, speed]
+      latents: 24
+      beta: 0.417
+      variance_weight: 0.3
+      centre_people: true
+    scenario:
+      objective: energy
+      energy_model: bhargava
+      body:
+        strength: 2
+        muscle_mass: 2
+        tendon_strain: 0.15
+        max_activation: 1
+        subtalar_stiffness_nm_per_rad: 25
+        toe_stiffness_nm_per_rad: 20
+      contact:
+        stiffness_n_per_m15: 150000
+        damping_s_per_m: 1.5
+        smoothing_m: 0.005
+        slip_transition_mps: 0.5
+        toe_reach: 0.85
+        heel_drop_m: 0.008
+      weights: {prior: 3, energy: 1, effort: 0, recruitment: 5, arm_torque: 1, roughness: 2}
 
 # Each method, seed and gait is a chain: one cold start, then warm starts outwards in speed.
 sweep:
@@ -164,6 +191,13 @@ experiments:
     finer_nodes: null
 
   # Each of these has a module of its name in src/gaitprior/study/experiments.
+  # Predicted effects of interventions against measured ones. See docs/measures.md.
+  what_if:
+    extra: true
+    methods: [improved, first_default, faithful, improved_no_prior]
+    options:
+      effects: config/what_if.yaml
+      unseal: false  # to be true only once the defaults are settled, as it spends the sealed kinds
   # The cost of walking by grade, against a measured one. See docs/validation.md.
   slopes:
     extra: true

@@ -83,14 +83,14 @@ studies:
       which blunts their peaks.
     scenario: {speed: 1.3}
     effects:
-      - {condition: +5 % grade, after: {slope_percent: 5},
+      - {condition: grade of +5 %, after: {slope_percent: 5},
          measure: net_metabolic_power_w_per_kg, unit: "%", measured: 55.8, sd: 19.0, people: 14}
-      - {condition: +10 % grade, after: {slope_percent: 10},
+      - {condition: grade of +10 %, after: {slope_percent: 10},
          measure: net_metabolic_power_w_per_kg, unit: "%", measured: 127.1, sd: 44.8, people: 14,
          disagreement: "This is 2.9 J/kg/m, which Koelewijn et al. found already at +8 %."}
-      - {condition: +10 % grade, after: {slope_percent: 10},
+      - {condition: grade of +10 %, after: {slope_percent: 10},
          measure: first_force_peak_bw, unit: "%", measured: -6.9, sd: 5.9, people: 13}
-      - {condition: +10 % grade, after: {slope_percent: 10},
+      - {condition: grade of +10 %, after: {slope_percent: 10},
          measure: second_force_peak_bw, unit: "%", measured: 2.5, sd: 7.7, people: 13}
 
   - intervention: slope
@@ -100,15 +100,15 @@ studies:
     assumed: The cost, 3.22 J/kg/m on the level, is gross.
     scenario: {speed: 1.3}
     effects:
-      - {condition: +8 % grade, after: {slope_percent: 8},
+      - {condition: grade of +8 %, after: {slope_percent: 8},
          measure: cost_of_transport, unit: "%", measured: 89.2, sd: 20.9, people: 12,
          disagreement: "This is 2.9 J/kg/m, which Silder et al. found only at +10 %."}
-      - {condition: +8 % grade, after: {slope_percent: 8},
+      - {condition: grade of +8 %, after: {slope_percent: 8},
          measure: stride_frequency_hz, unit: "%", measured: -3.3, sd: 3.5, people: 12}
-      - {condition: −8 % grade, after: {slope_percent: -8},
+      - {condition: grade of −8 %, after: {slope_percent: -8},
          measure: cost_of_transport, unit: "%", measured: -36.6, sd: 8.6, people: 11,
          disagreement: "This is −1.2 J/kg/m, and Minetti et al. found −0.83 at −10 %, more slowly."}
-      - {condition: −8 % grade, after: {slope_percent: -8},
+      - {condition: grade of −8 %, after: {slope_percent: -8},
          measure: stride_frequency_hz, unit: "%", measured: 2.9, sd: 2.5, people: 12}
 
   - intervention: slope
@@ -118,9 +118,9 @@ studies:
     assumed: The standard error is that of two independent means, each known to 0.015 Hz.
     scenario: {speed: 1.25}
     effects:
-      - {condition: −9°, after: {slope_percent: -15.84},
+      - {condition: slope of −9°, after: {slope_percent: -15.84},
          measure: stride_frequency_hz, unit: Hz, measured: 0.06, se: 0.021, baseline: 0.93}
-      - {condition: +6°, after: {slope_percent: 10.51},
+      - {condition: slope of +6°, after: {slope_percent: 10.51},
          measure: stride_frequency_hz, unit: Hz, measured: -0.02, se: 0.021, baseline: 0.93}
 
   - intervention: slope
@@ -132,7 +132,7 @@ studies:
       groups.
     scenario: {speed: 1.0}
     effects:
-      - {condition: −10 % grade, after: {slope_percent: -10}, measure: net_cost_of_transport,
+      - {condition: grade of −10 %, after: {slope_percent: -10}, measure: net_cost_of_transport,
          unit: J/kg/m, measured: -0.83, sd: 0.62, people: 10, baseline: 1.64,
          disagreement: "Koelewijn et al. found −1.2 J/kg/m at −8 %, and at 1.3 m/s."}
 
@@ -144,7 +144,7 @@ studies:
     assumed: Its several speeds are 3 m/s. The SD is that of two independent groups.
     scenario: {speed: 3}
     effects:
-      - {condition: −20 % grade, after: {slope_percent: -20}, measure: net_cost_of_transport,
+      - {condition: grade of −20 %, after: {slope_percent: -20}, measure: net_cost_of_transport,
          unit: J/kg/m, measured: -1.67, sd: 0.43, people: 10, baseline: 3.40}
 
   - intervention: slope, running
@@ -155,11 +155,11 @@ studies:
     assumed: In a run without an impact peak, the force's only peak stands for it.
     scenario: {speed: 3}
     effects:
-      - {condition: −9°, after: {slope_percent: -15.84},
+      - {condition: slope of −9°, after: {slope_percent: -15.84},
          measure: peak_braking_bw, unit: "%", measured: 73, people: 10}
-      - {condition: −9°, after: {slope_percent: -15.84},
+      - {condition: slope of −9°, after: {slope_percent: -15.84},
          measure: impact_peak_bw, unit: "%", measured: 54, people: 10}
-      - {condition: +9°, after: {slope_percent: 15.84},
+      - {condition: slope of +9°, after: {slope_percent: 15.84},
          measure: push_off_bw, unit: "%", measured: 75, people: 10}
 
   - intervention: spring between the shoes

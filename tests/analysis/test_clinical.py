@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from gaitprior.analysis.catalogue import measure
+from gaitprior.body.energy import BASAL_RATE_W_PER_KG
 from gaitprior.prediction.guess import _pelvis_height_m
 
 NODE = np.arange(50)
@@ -113,3 +114,23 @@ def test_a_foot_that_is_never_loaded_has_no_stance(posed):
     gait = posed({"force/grf_y_l": 0, "ground_force/y_l": 0})
     for name in "least_stance_knee_flexion_deg", "stance_pelvic_drop_deg", "stance_trunk_lean_deg":
         assert of_legs(name, gait) == [pytest.approx(0), None]
+
+
+def test_power_is_the_rate_of_the_muscles_with_or_without_the_basal_one(posed):
+    gait = posed({"metabolic_rate/soleus_r": 250, "half_cycle_s": 0.4})
+    names = "net_metabolic_power_w_per_kg", "metabolic_power_w_per_kg", "stride_frequency_hz"
+    net = 250 / gait.model.mass_kg
+    assert [*measure(gait, names).values()] == pytest.approx([net, net + BASAL_RATE_W_PER_KG, 1.25])
+
+
+def test_each_peak_of_the_force_is_found_wherever_the_cycle_starts(posed):
+    force_bw = np.zeros(len(NODE))
+    force_bw[1:11] = 0.3, 0.9, 0.8, 1.2, 0.7, 0.7, 1.0, 1.1, 0.6, 0.2
+    gait = posed({"force/grf_y_r": np.roll(force_bw, -4), "force/grf_x_r": -force_bw / 4})
+    names = "impact_peak_bw", "first_force_peak_bw", "second_force_peak_bw", "peak_braking_bw"
+    assert [*measure(gait, names, "r").values()] == pytest.approx([0.9, 1.2, 1.1, 0.3])
+
+
+def test_hip_adduction_is_its_peak(posed):
+    gait = posed({"position/hip_adduction_l": wave_rad(8, 10) - np.radians(2)})
+    assert of_legs("hip_adduction_deg", gait) == pytest.approx([0, 6], abs=0.05)

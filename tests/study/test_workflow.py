@@ -35,7 +35,9 @@ def test_every_published_table_and_figure_is_planned_or_a_benchmarks(plan_of):
     plan = plan_of("config")
     planned = {path.name for path in plan.default.results + plan.extras.results}
     published = {path.name for path in Path("results/published").iterdir()}
-    assert planned <= published
+    # The what-if benchmark need not be published while a part of it is sealed.
+    is_sealed = not plan.study.experiments["what_if"].options["unseal"]
+    assert all(is_sealed and name.startswith("what_if") for name in planned - published)
     for name in published - planned - {"realism_sealed.csv"}:
         if name.endswith(".csv"):
             with pytest.raises(InputError, match="the name of a benchmark's table"):

@@ -100,6 +100,12 @@ def cadence_spm(gait: Solution) -> float:
     return 120 / gait.stride_s
 
 
+@_entry("Stride frequency", "Hz", 3)
+def stride_frequency_hz(gait: Solution) -> float:
+    """Strides a second."""
+    return 1 / gait.stride_s
+
+
 @_entry("Cost of transport", "J/kg/m", 2, "summary", "compare", needs_stride=False)
 def cost_of_transport(gait: Solution) -> float | None:
     """The gross metabolic cost: the muscles' mean rate without smoothing, plus the basal rate."""
@@ -112,6 +118,20 @@ def net_cost_of_transport(gait: Solution) -> float | None:
     """The cost of transport without the basal rate."""
     gross = cost_of_transport(gait)
     return None if gross is None else gross - _cost(gait, 0)
+
+
+@_entry("Metabolic power", "W/kg", 2)
+def metabolic_power_w_per_kg(gait: Solution) -> float | None:
+    """The gross cost of transport times the speed."""
+    cost = cost_of_transport(gait)
+    return None if cost is None else cost * gait.speed_mps
+
+
+@_entry("Net metabolic power", "W/kg", 2)
+def net_metabolic_power_w_per_kg(gait: Solution) -> float | None:
+    """The net cost of transport times the speed."""
+    cost = net_cost_of_transport(gait)
+    return None if cost is None else cost * gait.speed_mps
 
 
 @_entry("Umberger's cost", "J/kg/m", 2)
@@ -183,11 +203,34 @@ def push_off_bw(leg: Leg) -> float:
     return leg.at_nodes("force/grf_x").max()
 
 
+@_entry("Peak backward force", "BW", 3, legs=fmean)
+def peak_braking_bw(leg: Leg) -> float:
+    """The largest backward force under the foot."""
+    return -leg.at_nodes("force/grf_x").min()
+
+
+@_entry("First force peak", "BW", 2, legs=fmean)
+def first_force_peak_bw(leg: Leg) -> float:
+    """The largest vertical force in the first half of stance."""
+    return leg.force_from_strike_bw[: (leg.stance.sum() + 1) // 2].max(initial=0)
+
+
+@_entry("Second force peak", "BW", 2, legs=fmean)
+def second_force_peak_bw(leg: Leg) -> float:
+    """The largest vertical force in the second half of stance."""
+    return leg.force_from_strike_bw[leg.stance.sum() // 2 :].max()
+
+
+@_entry("Impact peak", "BW", 2, legs=fmean)
+def impact_peak_bw(leg: Leg) -> float:
+    """The vertical force where it first stops rising after the foot's strike."""
+    return leg.force_from_strike_bw[loading_nodes(leg) - 1]
+
+
 @_entry("Loading", "nodes", 0, legs=min)
 def loading_nodes(leg: Leg) -> int:
     """The nodes from foot strike to the first peak of the vertical force, that one included."""
-    first = int(np.ceil(leg.strike_s / leg.gait.stride_s * len(leg.vertical_bw)))
-    return int(np.argmax(np.diff(np.roll(leg.vertical_bw, -first)) < 0)) + 1
+    return int(np.argmax(np.diff(leg.force_from_strike_bw) < 0)) + 1
 
 
 @_entry("Plyometric", "", 0, legs=max)
@@ -206,6 +249,13 @@ def hip_flexion_deg(leg: Leg) -> float:
 def hip_extension_deg(leg: Leg) -> float:
     """The hip's largest extension."""
     return -leg.curve("hip_flexion").min()
+
+
+@_entry("Peak hip adduction", "°", 1, legs=fmean)
+def hip_adduction_deg(leg: Leg) -> float | None:
+    """The hip's largest adduction."""
+    has_it = f"hip_adduction_{leg.side}" in leg.gait.model.coordinate
+    return leg.curve("hip_adduction").max() if has_it else None
 
 
 @_entry("Peak knee flexion", "°", 1, "compare", legs=fmean)

@@ -66,6 +66,12 @@ class Leg:
         return self.at_nodes("force/grf_y")
 
     @property
+    def force_from_strike_bw(self) -> np.ndarray:
+        """The vertical force, from the first node after the strike."""
+        first = int(np.ceil(self.strike_s / self.gait.stride_s * len(self._nodes)))
+        return np.roll(self.vertical_bw, -first)
+
+    @property
     def outward(self) -> int:
         """The factor that turns "to the right" into "to this leg's side"."""
         return 1 if self.side == "r" else -1

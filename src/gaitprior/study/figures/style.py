@@ -41,6 +41,7 @@ _STYLES = {
     "faithful_no_task": Style("#CC79A7", (0, (3, 1, 1, 1, 1, 1)), "P"),
     "faithful_pelvis": Style("#882255", (0, (2, 1, 6, 1)), "X"),
     "improved_no_pelvis": Style("#332288", (0, (1, 2, 4, 2)), "p"),
+    "first_default": Style("#444444", (0, (6, 2)), "X"),
     # The baselines.
     "regression": Style("#777777", (0, (2, 2)), "h"),
     "predsim_falisse2022": Style("#BBBBBB", (0, (4, 4)), "8"),
