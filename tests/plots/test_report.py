@@ -28,6 +28,13 @@ def test_the_edited_parts_are_found(edited):
     assert {*edited_joints(gait)} == joints
 
 
+def test_nerves_and_arms_are_edits_too(edited):
+    nerves = {"tib_ant_r": {"max_activation": 0}, "soleus_l": {"reflex_gain_s": 1}}
+    assert edited_muscles(edited(body={"muscles": nerves})) == ["soleus_l", "tib_ant_r"]
+    bound = edited(body={"arms": "bound"})
+    assert "arm_flex_r" in edited_joints(bound) and shipped_baseline(bound)
+
+
 def test_a_shipped_gait_is_a_baseline_only_for_its_own_body_and_task(edited, shipped_walk):
     weak = edited(body=WEAK)
     assert shipped_baseline(weak).nodes.equals(shipped_walk.nodes)

@@ -38,13 +38,14 @@ def edited_muscles(solution: Solution) -> list[str]:
 
 
 def edited_joints(solution: Solution) -> list[str]:
-    """The angles that an edit names, that an edited muscle spans, and that move a load."""
+    """The angles that an edit names or locks, that an edited muscle spans, and that move a load."""
     model, muscles = solution.model, edited_muscles(solution)
     named = {name.lower() for edits in _edits(solution.scenario).values() for name in edits}
     paths = {muscle.name: muscle.path.coordinates for muscle in model.muscles}
     loaded = {load.segment for load in solution.body.loads}
     found = [
         *(name for name in model.coordinate if named & {name.lower(), stem(name).lower()}),
+        *solution.body.devices.ranges_rad,
         *(name for muscle in muscles for name in paths[muscle]),
         *(move.coordinate for s in model.segments if s.name in loaded for move in s.joint),
     ]
