@@ -210,7 +210,7 @@ def test_a_chosen_spring_beats_others_and_is_stored(solved, tmp_path):
     best.save(tmp_path / "best.safetensors")
     summary = summarise(Solution.load(tmp_path / "best.safetensors"))
     stiffness = summary["chosen"]["body.springs.ankle_angle.stiffness_nm_per_rad"]
-    assert f"stiffness_nm_per_rad {stiffness:.4g}" in describe_gait(summary)
+    assert f"stiffness_nm_per_rad: {stiffness:.4g}" in describe_gait(summary)
     for factor in 0.3, 3:
         spring = {"ankle_angle": {"stiffness_nm_per_rad": factor * stiffness}}
         other = solved("best_orthosis", body={"springs": spring})

@@ -13,6 +13,7 @@ from gaitprior.body.points import markers_m, points_m
 from gaitprior.nlp.kernels import Kernel
 from gaitprior.ocp.node import HALF_CYCLE, Node
 from gaitprior.ocp.outputs import outputs
+from gaitprior.prediction.plan import plan
 from gaitprior.prediction.problem import asymmetry
 
 COARSE = Scenario().replace(speed=1.2, solver={"nodes": 10})
@@ -264,3 +265,17 @@ def test_an_unedited_body_has_no_row_or_variable_of_a_device(posed):
 def test_an_edit_that_cannot_be_met_is_refused(shipped_walk, body, message):
     with pytest.raises(InputError, match=message):
         COARSE.replace(body=body).edited(shipped_walk.model)
+
+
+@pytest.mark.parametrize(("name", "is_scored"), [("knee_angle", False), ("knee_angle_r", True)])
+def test_the_prior_does_not_score_an_angle_that_is_locked_on_both_sides(posed, name, is_scored):
+    straight, bent = (
+        row(*posed({"joints": {name: {"locked_deg": angle}}}), "cost/prior")[0]
+        for angle in (0, -60)
+    )
+    assert (straight != bent) == is_scored
+
+
+def test_a_new_lock_is_reached_through_elastic_stages(shipped_walk):
+    assert len(plan(COARSE.replace(cadence_spm=120), shipped_walk)) == 1
+    assert plan(COARSE.replace(body={"arms": "held"}), shipped_walk)[0].elastic

@@ -65,3 +65,11 @@ def test_the_table_has_each_leg_and_the_baseline(edited, shipped_walk):
     [usual] = measure(shipped_walk, ["contact_knee_flexion_deg"]).values()
     assert heading.split() == ["right", "left", "unedited"]
     assert [*map(float, knee.split()[-3:])] == pytest.approx([usual, usual + 10, usual], abs=0.06)
+
+
+def test_a_reflex_bound_arms_and_a_band_are_edits(edited):
+    assert edited_muscles(edited(body={"muscles": {"soleus_r": {"reflex_gain_s": 1}}})) == [
+        "soleus_r"
+    ]
+    for body in {"arms": "bound"}, {"spring_between_feet": {"stiffness_n_per_m": 100}}:
+        assert shipped_baseline(edited(body=body))

@@ -15,9 +15,8 @@ def describe_gait(summary: Mapping[str, Any]) -> str:
         "A {gait} at {speed_mps:.2f} m/s: {cadence_spm:.0f} steps/min, duty factor "
         "{duty_factor:.2f}, cost of transport {cost_of_transport:.2f} J/kg/m."
     ).format_map(summary)
-    if summary["chosen"]:
-        gait += f"\nChosen: {_listed(summary['chosen'], '.4g')}"
-    return describe_solve(summary, gait)
+    chosen = [f"Chose {key}: {value:.4g}" for key, value in summary["chosen"].items()]
+    return describe_solve(summary, "\n".join([gait, *chosen]))
 
 
 def describe_solve(summary: Mapping[str, Any], outcome: str) -> str:

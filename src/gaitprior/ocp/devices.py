@@ -61,6 +61,8 @@ def band_moments_nm(node: Node) -> dict[str, ca.SX]:
     for foot, (frame, place_m), sign in zip(FEET, ends, (1, -1), strict=True):
         force_n = frame.rotation.T @ (sign * tension_n * along)
         pulls.append((foot, Wrench(force_n, ca.cross(place_m, force_n))))
-    needs = node.skeleton.rnea((), pulls)
+    needs, model = node.skeleton.rnea((), pulls), node.model
     # On the body as a whole, the two pulls cancel.
-    return {name: -need for name, need in needs.items() if name not in node.model.root_coordinates}
+    return {
+        n: -needs[n] for n in model.coordinate if n in needs and n not in model.root_coordinates
+    }
