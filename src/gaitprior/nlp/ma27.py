@@ -21,7 +21,7 @@ from gaitprior.nlp.solver import Program
 
 # The shift is this share of a row's sum of squares. Less is lost in rounding, and more bends steps.
 _SHIFT, _LEAST_SQUARES = 1e-12, 100.0
-_REFINEMENTS = 6
+_REFINEMENTS = 10
 _GOOD, _POOR = 1e-7, 1e-3  # residuals, over the right-hand side
 
 
@@ -71,13 +71,21 @@ class Systems:
         return -1 if negative is None else negative
 
     def solve(self, given: Any) -> None:
+        """In place. Each refinement takes the best mix of all the corrections so far."""
         right = np.ctypeslib.as_array(given, self._kinds.shape)
-        x, residual, size = np.zeros_like(right), right, np.linalg.norm(right)
-        for _ in range(_REFINEMENTS):
-            x += self._factors.solve(residual)
-            residual = right - self._triangle @ x - self._transposed @ x
-            if np.linalg.norm(residual) <= _GOOD * size:
+        x, residual, size = np.zeros_like(right), right.copy(), np.linalg.norm(right)
+        earlier: list[tuple[np.ndarray, np.ndarray]] = []
+        while np.linalg.norm(residual) > _GOOD * size and len(earlier) < _REFINEMENTS:
+            step = self._factors.solve(residual)
+            effect = self._triangle @ step + self._transposed @ step
+            for other_step, other_effect in earlier:
+                shared = effect @ other_effect
+                step, effect = step - shared * other_step, effect - shared * other_effect
+            if not 0 < (length := np.linalg.norm(effect)) < np.inf:
                 break
+            earlier.append((step / length, effect / length))
+            share = residual @ effect / length**2
+            x, residual = x + share * step, residual - share * effect
         if not np.linalg.norm(residual) <= _POOR * size:
             raise PoorResidual
         right[:] = x
