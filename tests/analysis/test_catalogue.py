@@ -180,7 +180,6 @@ def test_a_gaits_own_energy_model_gives_its_own_cost(shipped_walk, reevaluated):
     assert 0.02 < abs(value("cost_umberger", walk) / own - 1) < 0.5
 
 
-@pytest.mark.xfail(strict=True, reason="they were solved with Bhargava's lengthening heat added")
 def test_the_shipped_gaits_have_the_cost_of_the_present_equations(shipped_gait):
     stored = summarise(shipped_gait)["cost_of_transport"]
     assert bhargava_cost(shipped_gait) == pytest.approx(stored)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gaitprior.base.channels import FORCES
 from gaitprior.base.errors import InputError
-from gaitprior.body.anatomy import KNEE
+from gaitprior.body.anatomy import KNEE, SUBTALAR
 from gaitprior.body.model import Model
 from gaitprior.body.skeleton import Motion, Skeleton
 from gaitprior.data.cycles import resample_cycle
@@ -44,6 +44,8 @@ _SHAPES = {
     "walk": _Shape(0.6, 0.2, 0.15, 1.05, 0.0, 0.4, -0.03, 0.8),
     "run": _Shape(0.3, 0.35, 0.6, 1.5, 0.2, 1.5, 0.05, 0.38),
 }
+# A run can land on either edge of the foot, at nearly the same cost. People use the outer one.
+_INVERSION_RAD = {"walk": 0.0, "run": 0.1}
 
 
 def starting_speed_mps(scenario: Scenario) -> float:
@@ -86,7 +88,8 @@ def generic_guess(scenario: Scenario, model: Model) -> pd.DataFrame:
     speed_mps, leg_m = starting_speed_mps(scenario), _leg_length_m(model)
     noise = np.random.default_rng(scenario.seed).normal(size=len(_Shape._fields) + 1)
     pace, *factors = 1 + (_SEED_SPREAD if scenario.seed else 0) * noise
-    shape = _Shape(*np.multiply(_SHAPES[starting_gait(scenario, model)], factors))
+    gait = starting_gait(scenario, model)
+    shape = _Shape(*np.multiply(_SHAPES[gait], factors))
     stride_m = 2.3 * leg_m * _froude(model, speed_mps) ** 0.3  # Alexander 1976
     step_s = pace * min(stride_m / speed_mps / 2, shape.longest_step_s)
     sweep = np.arcsin(min(0.5, speed_mps * step_s * min(shape.duty_factor, 0.5) / leg_m))
@@ -100,6 +103,7 @@ def generic_guess(scenario: Scenario, model: Model) -> pd.DataFrame:
             f"hip_flexion_{side}": shape.hip - 1.1 * sweep * np.sin(own),
             f"{KNEE}_{side}": model.coordinate[f"{KNEE}_{side}"].flexion_sign * knee,
             f"ankle_angle_{side}": shape.ankle * np.cos(own),
+            f"{SUBTALAR}_{side}": np.full(_SAMPLES, _INVERSION_RAD[gait]),
             f"arm_flex_{side}": 0.7 * sweep * np.sin(own),
             f"elbow_flex_{side}": np.full(_SAMPLES, shape.elbow),
         }

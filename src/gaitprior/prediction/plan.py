@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from gaitprior.base.channels import SIDES
+from gaitprior.body.anatomy import SUBTALAR
 from gaitprior.ocp.solution import Solution
 from gaitprior.ocp.stages import SOFT_CONTACT
 from gaitprior.scenario import Scenario
@@ -9,6 +11,7 @@ from gaitprior.scenario import Scenario
 NEIGHBOUR_MPS = 0.35
 NEIGHBOUR_PERCENT = 5.0  # of slope
 _COARSE_NODES = 15
+_FOOT_ROLL = tuple(f"position/{SUBTALAR}_{side}" for side in SIDES)
 _ROUGHLY = {"tolerance": 1.0, "constraint_tolerance": 1e-2, "barrier": 1e-3, "max_iterations": 40}
 
 
@@ -26,6 +29,7 @@ _NEARLY_EXACT = Elasticity(penalty=1500, iterations=10)
 class Planned(NamedTuple):
     scenario: Scenario
     elastic: Elasticity | None = None
+    held: tuple[str, ...] = ()  # variables
 
 
 def plan(scenario: Scenario, start: Solution | None) -> list[Planned]:
@@ -46,6 +50,8 @@ def plan(scenario: Scenario, start: Solution | None) -> list[Planned]:
         steps.append(Planned(coarse.replace(solver={"nodes": usual_nodes})))
     if scenario.is_fast:  # between the coarse nodes, a swinging foot may pass through the ground
         steps.append(Planned(scenario, _NEARLY_EXACT))
+        # A coarse mesh would roll the foot onto its inner edge, and a fine one back again.
+        steps = [step._replace(held=_FOOT_ROLL) for step in steps]
     return [*steps, Planned(scenario)]
 
 

@@ -55,13 +55,14 @@ def exact_weights(scenario: Scenario) -> dict[str, float]:
 
 
 def _step(planned: Planned, build: Callable[[Scenario], Problem]) -> Step:
-    scenario, elastic = planned
+    scenario, elastic, held = planned
     if elastic is None:
-        return Step("exact", build(scenario), exact_weights(scenario), limits_of(scenario.solver))
+        limits = limits_of(scenario.solver)
+        return Step("exact", build(scenario), exact_weights(scenario), limits, held=held)
     weights = dict(_ELASTIC_WEIGHTS)
     weights["prior"] *= elastic.prior_share if scenario.cost_weights["prior"] else 0
     problem = build(scenario)
     # A free duration would run to the longest stride that it may, and a free device as far.
-    held = HALF_CYCLE, SPEED, *(f"unknown/{name}" for name in problem.body.unknowns)
+    held += HALF_CYCLE, SPEED, *(f"unknown/{name}" for name in problem.body.unknowns)
     limits = Limits(elastic.iterations)
     return Step("elastic", problem, weights, limits, elastic.penalty, held)
