@@ -92,7 +92,7 @@ def against_moco(osim: Path, long_run: Path) -> list[Result]:
     return [
         *same,
         Result(f"{per_iteration}, with the prior", iteration_s, "s", "Moco", moco_iteration_s),
-        Result(f"{in_all}, with the prior", solve_s, "s", "Moco", moco_s, note=note),
+        Result(f"{in_all}, with the prior", solve_s, "s", "Moco", moco_s, 200, note=note),
     ]
 
 

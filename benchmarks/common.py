@@ -42,6 +42,10 @@ class Result:
             return value >= self.at_least
         return None if self.at_most is None else value <= self.at_most
 
+    def and_at_most(self, limit: float) -> tuple["Result", "Result"]:
+        """This row, and one that holds our own value to a limit."""
+        return self, Result(self.case, self.ours, self.unit, at_most=limit)
+
 
 @cache
 def shipped() -> tuple[Model, Prior]:

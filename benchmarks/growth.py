@@ -1,8 +1,6 @@
 """Time and memory of an iteration as the mesh grows, and where the time goes."""
 
 import re
-import resource
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from common import Result, problem_of
+from timed_calls import peak_memory_mb
 
 from gaitprior import assets
 from gaitprior.nlp import ipopt
@@ -26,7 +25,7 @@ def run(nodes: int) -> dict[str, float]:
     """The first iterations of a walk from its neighbour. Needs a fresh process, for its memory."""
     scenario = Scenario().replace(speed=1.3, solver={"nodes": nodes, "max_iterations": ITERATIONS})
     start = Solution.load(assets.nearest_gait("walk", 1.3)).nodes
-    imports_mb = _peak_memory_mb()
+    imports_mb = peak_memory_mb()
     problem = problem_of(scenario)
     program = problem.program(problem.variables(start), exact_weights(scenario))
     with tempfile.TemporaryDirectory() as folder:
@@ -44,17 +43,9 @@ def run(nodes: int) -> dict[str, float]:
         "nodes": nodes,
         "variables": len(program.start),
         **{name: value / solved.iterations for name, value in seconds.items()},
-        "peak_memory_mb": _peak_memory_mb(),
-        "problem_memory_mb": _peak_memory_mb() - imports_mb,
+        "peak_memory_mb": peak_memory_mb(),
+        "problem_memory_mb": peak_memory_mb() - imports_mb,
     }
-
-
-def _peak_memory_mb() -> float:
-    # On Linux, ru_maxrss would include the peak of the process that started this one.
-    if (status := Path("/proc/self/status")).exists():
-        return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) / 1e3
-    unit_bytes = 1 if sys.platform == "darwin" else 1e3
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit_bytes / 1e6
 
 
 def results(table: pd.DataFrame) -> Iterator[Result]:

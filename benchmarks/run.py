@@ -6,6 +6,7 @@ import os
 import platform
 import re
 import sys
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from dataclasses import asdict
@@ -19,15 +20,15 @@ import commands
 import growth
 import pandas as pd
 import suite
-from common import Result, problem_of
+from common import Result
+from versions import ROOT, Version
 
 from gaitprior.base.errors import InputError
 from gaitprior.base.storage import copy_file, write_json, write_table
 from gaitprior.data.download import fetch
 from gaitprior.data.sources import load_sources
-from gaitprior.scenario import Scenario
+from gaitprior.study.experiments.markers.outside import RUNNER_FORCES, RUNNER_MARKERS, RUNNER_MODEL
 
-ROOT = Path(__file__).parents[1]
 PUBLISHED = ROOT / "results" / "published"
 
 
@@ -40,32 +41,52 @@ def main() -> None:
     given = parser.parse_args()
     os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
-    osim = fetch(load_sources(ROOT / "config").file("models/runmad.osim"), ROOT / "results" / "raw")
+    sources = load_sources(ROOT / "config")
+    osim, runner, markers, forces = (
+        fetch(sources.file(name), ROOT / "results" / "raw")
+        for name in ("models/runmad.osim", RUNNER_MODEL, RUNNER_MARKERS, RUNNER_FORCES)
+    )
     moco_run = (given.out if given.moco_minutes else PUBLISHED) / "speed_moco.json"
     if given.moco_minutes:
         scratch = ROOT / "results" / "moco" / "moco.json"
         baselines.run_moco(osim, scratch, "--minutes", str(given.moco_minutes))
         copy_file(scratch, moco_run)
-    problem_of(Scenario())  # so that no measurement but its own pays for compiling
 
-    print("Timing whole commands, one at a time", flush=True)
-    results = [*commands.run()]
-    with ProcessPoolExecutor(given.jobs, max_tasks_per_child=1) as pool:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(given.jobs, max_tasks_per_child=1) as pool,
+    ):
+        release, today = Version.both(Path(folder))
+        print("Timing whole commands, one at a time", flush=True)
+        results = [*commands.run(release, today)]
+
+        print("Building what the solves need once", flush=True)
+        os.environ["GAITPRIOR_CACHE"] = str(today.folder / "cache")
+        model = Path(folder, "runner.json")
+        release.run("-m", "gaitprior", "import-model", runner, "--out", model)
+        processes = list(suite.processes(markers, forces, model))
+        calls = [call for process in processes for call in process]
+        list(pool.map(suite.warm_up, (release, today), (calls, calls)))
+
         names: dict[Future[Any], str] = {}
 
-        def submit(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        def submit(function: Callable[..., Any], *arguments: Any, name: str = "") -> Future[Any]:
             future = pool.submit(function, *arguments)
-            names[future] = f"{function.__module__}.{function.__name__}"
+            names[future] = name or f"{function.__module__}.{function.__name__}"
             return future
 
+        solves = [
+            submit(suite.run, version, process, name=f"{version.name}: {process[0].name}")
+            for process in processes
+            for version in (release, today)
+        ]
         compared = [
-            submit(baselines.against_moco, osim, moco_run),
             submit(baselines.against_the_papers_recipe, given.recipe_minutes),
-            submit(baselines.against_finite_differences),
+            submit(baselines.against_moco, osim, moco_run),
             *(submit(accuracy.run, speed_mps) for speed_mps in accuracy.SPEEDS_MPS),
+            submit(baselines.against_finite_differences),
         ]
         meshes = [submit(growth.run, nodes) for nodes in growth.NODES]
-        solves = [submit(suite.run, scenario) for scenario in suite.SCENARIOS]
         for count, future in enumerate(as_completed(names), 1):
             print(f"{count}/{len(names)} {names[future]}", future.exception() or "", flush=True)
 
@@ -79,9 +100,9 @@ def main() -> None:
     write_table(given.out / "speed_growth.csv", growth_table)
     write_table(given.out / "speed_suite.csv", suite_table)
     results = [
-        *(result for future in compared for result in future.result()),
         *suite.results(suite_table),
         *results,
+        *(result for future in compared for result in future.result()),
         *growth.results(growth_table),
     ]
     table = pd.DataFrame(map(_row, results))

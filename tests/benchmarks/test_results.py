@@ -28,21 +28,27 @@ def test_a_failed_measurement_meets_no_target(load):
     assert result("case", math.inf, "s", "them", 100, at_least=1).met is False
 
 
-def test_failures_and_double_steps_count_against_the_suite(load):
-    table = pd.DataFrame(
-        {
-            "start": ["generic"] * 4 + ["neighbour"] * 2,
-            "gait": ["walk", "run"] * 3,
-            "status": ["converged"] * 3 + ["iteration limit reached"] + ["converged"] * 2,
-            "contacts_per_cycle": [1, 2, 1, 1, 1, 1],
-            "seconds": [10, 20, 30, 400, 5, 16],
-            "iterations": 1,
-        }
+def test_the_suite_compares_medians_and_counts_failures_and_double_steps(load):
+    groups = ["symmetric", "one-sided", "generic", "generic", "neighbour", "reconstruction"]
+    rows = pd.DataFrame({"group": groups, "name": list("abcdef"), "iterations": 1})
+    release = rows.assign(version="59776c5", seconds=60, status="converged", contacts_per_cycle=1)
+    today = rows.assign(
+        version="today",
+        seconds=[4, 21, 10, 400, 5, 19],
+        status=["converged"] * 3 + ["iteration limit reached"] + ["converged"] * 2,
+        contacts_per_cycle=[2, 1, 2, 1, 1, 1],
     )
-    found = {result.case: (result.ours, result.met) for result in load("suite").results(table)}
-    assert found["converged with one contact, generic start"] == (50, False)
-    assert found["gait from the generic guess"] == (25, True)
-    assert found["run from a neighbour"] == (16, False)
+    results = load("suite").results(pd.concat([release, today], ignore_index=True))
+    found = {(r.case, bool(r.baseline)): (r.ours, r.met) for r in results}
+    assert found["a what-if", True] == (12.5, True)
+    assert found["a one-sided what-if", False] == (21, False)
+    assert found["gait from the generic guess", True] == (205, False)
+    assert found["converged, over both suites", True] == (60, False)
+
+
+def test_a_third_of_at_least_twenty_what_ifs_are_one_sided(load):
+    groups = [process[0].group for process in load("suite").processes("trc", "mot", "json")]
+    assert 2 * groups.count("one-sided") >= groups.count("symmetric") >= 14
 
 
 def test_growth_tells_linear_from_quadratic(load):
