@@ -38,7 +38,7 @@ def test_missing_arms_are_blank_and_are_not_scored(problem, shipped_prior, armle
     prior = shipped_prior
     whole, x = kernel_on(problem.model, prior, shipped_walk)
     is_arm = np.array([name.startswith(ARM_ANGLES) for name in prior.channels])
-    blanked = np.where(is_arm, prior.offset, whole._channels(x))
+    blanked = np.where(is_arm, prior.offset, whole._views.value(x).reshape(-1, len(prior.channels)))
     shares = Evaluation(prior, blanked).nll / len(prior.channels)
     expected = shares[:, ~is_arm].sum(axis=1).reshape(len(x), -1).mean(axis=1)
 
