@@ -18,7 +18,11 @@ SPEEDS_MPS = (0.6, 1.2, 1.8, 2.5, 3.5, 4.5, 5.5)
 SEEDS = (0, 1, 2)
 NEIGHBOUR_STEP_MPS = 0.2
 REPEATS = 3
-ITERATED = {"walk": {}, "run": {"speed": 3.7}, "full cycle": {"solver": {"full_cycle": True}}}
+ITERATED = {
+    "walk": {},
+    "run": {"speed": 3.7, "solver": {"nodes": 40}},
+    "full cycle": {"solver": {"full_cycle": True}},
+}
 
 
 class Call(NamedTuple):

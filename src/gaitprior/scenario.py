@@ -185,7 +185,7 @@ class Scenario(WithDicts):
     @property
     def nodes(self) -> int:
         """The nodes in half a cycle. Unless given, a fast gait's sharper landing gets more."""
-        return self.solver.nodes or (35 if self.is_fast else 25)
+        return self.solver.nodes or (40 if self.is_fast else 25)
 
     @property
     def full_cycle(self) -> bool:
