@@ -1,6 +1,8 @@
 """The `gaitprior` command. docs/outputs.md lists its exit statuses."""
 
+import atexit
 import errno
+import gc
 import io
 import json
 import logging
@@ -31,6 +33,7 @@ from gaitprior.cli.train import train
 
 # How C++, PyTorch and the loader of libraries say it, in exceptions of no class of their own
 _NO_MEMORY = ("std::bad_alloc", "bad allocation", "DefaultCPUAllocator", "failed to map segment")
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -123,6 +126,9 @@ def main(command: typer.Typer = app) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("gaitprior").setLevel(logging.INFO)
+    # Looking for garbage among the imports, and again at the exit, took a tenth of a command.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         with interrupts_kept():
             status = command(standalone_mode=False)
