@@ -63,7 +63,7 @@ def warm_up(version: Version, calls: list[Call]) -> None:
     distinct = {}
     for group, name, keywords in calls:
         if group == "reconstruction":
-            distinct[name] = keywords | {"end_s": 1.2}
+            distinct[name] = keywords | {"end_s": 1.3}  # a new length still pays for its own plan
         elif group != "neighbour":
             kind = (keywords["speed"] > 2, keywords["objective"]) if group == "generic" else name
             distinct[kind] = keywords | {"solver": keywords.get("solver", {}) | brief}
