@@ -95,7 +95,7 @@ def test_the_player_shows_it_with_its_markers(result, shipped_walk, open_page, t
 def test_the_command_lists_what_it_could_not_match(command, model, folder, tmp_path):
     (tmp_path / "short.yaml").write_text("solver: {max_iterations: 1}")
     arguments = "reconstruct", folder / "walk.trc", "--model", assets.MODEL, "--out", "out"
-    options = "--start 12.2 --end 12.4 --belt 1.2 --prior-weight 0 --only RASI,lasi,SACR,RANK,LANK"
+    options = "--start 12.4 --end 12.6 --belt 1.2 --prior-weight 0 --only RASI,lasi,SACR,RANK,LANK"
     files = "--scenario", "short.yaml", "--standing", folder / "standing.trc"
     status, printed, _ = command(*arguments, *options.split(), *files)
     summary = json.loads((tmp_path / "out/summary.json").read_text())

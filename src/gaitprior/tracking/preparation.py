@@ -110,7 +110,7 @@ def _span_s(
                 "reconstructed; give a start and an end for another part"
             )
     longest_s = (MAX_NODES - 1) / rate_hz
-    if not SHORTEST_S <= end_s - start_s <= longest_s:
+    if not SHORTEST_S <= round(end_s - start_s, 9) <= longest_s:  # 1.2 − 1 is just under 0.2
         raise InputError(
             f"{path}: {start_s:g} to {end_s:g} s: a reconstruction lasts from {SHORTEST_S:g} to "
             f"{longest_s:.3g} s"
