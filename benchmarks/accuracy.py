@@ -20,6 +20,7 @@ def run(speed_mps: float) -> list[Result]:
         "constraint_tolerance": 1e-6,
         "tolerance": solver.tolerance / 10,
         "barrier": solver.barrier / 4,
+        "max_iterations": 4 * solver.max_iterations,
     }
     fine, _ = timed_solve(scenario.replace(solver=finer), usual)
     if not (usual.converged and fine.converged):

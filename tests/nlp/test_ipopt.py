@@ -139,3 +139,5 @@ def test_mumps_takes_over_where_the_residual_turns_poor(good_solves, monkeypatch
     assert run.status == Status.CONVERGED
     np.testing.assert_allclose(run.x, usual.x, atol=1e-7)
     assert abs(run.iterations - usual.iterations) <= 2  # it goes on, and does not start again
+    count = itertools.count()
+    assert ipopt.minimise(Circle(), Limits(2), max_iter=50).status == Status.CONVERGED

@@ -24,7 +24,7 @@ _STATUS = {
     "Search_Direction_Becomes_Too_Small": Status.TINY_STEPS,
     "Diverging_Iterates": Status.DIVERGED,
 }
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "print_level": 0,
     "sb": "yes",
     "acceptable_iter": 0,  # converged means converged
@@ -58,7 +58,7 @@ def minimise(
     if ours leaves a poor residual.
     """
     calls = _Calls(program)
-    options = _OPTIONS | _stopping(limits) | options
+    options = {**_OPTIONS, **_stopping(limits), **options}
     if library := native.library():
         try:
             with ma27.serving(library, program, calls.fail) as linear_solver:
@@ -66,7 +66,7 @@ def minimise(
         except ma27.PoorResidual:
             log.info("  iteration %d needs pivoting: MUMPS takes over", calls.iterations)
             calls.error = None
-            options["max_iter"] = max(limits.iterations - calls.iterations, 0)
+            options["max_iter"] = max(options["max_iter"] - calls.iterations, 0)
     return _run(calls, options, None if calls.iterations else multipliers)
 
 
