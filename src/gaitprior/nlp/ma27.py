@@ -19,8 +19,9 @@ from gaitprior.nlp.ldl import Factors
 from gaitprior.nlp.mesh import EVERY_NODE
 from gaitprior.nlp.solver import Program
 
-# The shift is this share of a row's sum of squares. Less is lost in rounding, and more bends steps.
-_SHIFT, _LEAST_SQUARES = 1e-12, 100.0
+# The shift is this share of a row's sum of squares. Less is lost in rounding. More loosens the
+# steep rows of a fine mesh, so that a minimum looks like a saddle.
+_SHIFT, _LEAST_SQUARES = 1e-14, 1e5
 _REFINEMENTS = 10
 _GOOD, _POOR = 1e-7, 1e-3  # residuals, over the right-hand side
 
