@@ -141,3 +141,37 @@ def test_mumps_takes_over_where_the_residual_turns_poor(good_solves, monkeypatch
     assert abs(run.iterations - usual.iterations) <= 2  # it goes on, and does not start again
     count = itertools.count()
     assert ipopt.minimise(Circle(), Limits(2), max_iter=50).status == Status.CONVERGED
+
+
+class FineMesh:
+    """Second differences fix all but the last variable, in which alone the objective is convex."""
+
+    size = 1000
+    start = np.append(np.zeros(size), 1)
+    bounds = np.tile([[-np.inf], [np.inf]], size + 1)
+    constraint_bounds = np.ones((2, size))
+    variable_nodes, constraint_nodes = np.arange(size + 1), np.arange(size)
+    differences = sp.diags_array([1.0, -2.0, 1.0], offsets=[-1, 0, 1], shape=(size, size))
+    jacobian_pattern = sp.hstack([size**2 * differences, sp.csc_array((size, 1))], format="csc")
+    hessian_pattern = sp.eye_array(size + 1, format="csc")
+    curvature = np.append(np.full(size, -100.0), 1)
+
+    def objective(self, x):
+        return self.curvature @ x**2 / 2
+
+    def gradient(self, x):
+        return self.curvature * x
+
+    def constraints(self, x):
+        return self.jacobian_pattern @ x
+
+    def jacobian(self, x):
+        return self.jacobian_pattern.data
+
+    def hessian(self, x, factor, multipliers):
+        return factor * self.curvature
+
+
+def test_steep_rows_do_not_make_a_minimum_look_like_a_saddle():
+    run = ipopt.minimise(FineMesh(), Limits(2, tolerance=1e-3))
+    assert run.x[-1] == pytest.approx(0, abs=1e-6)  # a corrected Hessian would take a short step

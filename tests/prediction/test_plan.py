@@ -24,7 +24,7 @@ def test_a_plan_refines_its_mesh_and_ends_in_the_scenario_itself(nodes):
     steps = plan(scenario, None)
     meshes = [step.scenario.nodes for step in steps]
     assert meshes == sorted(meshes)
-    assert steps[-1] == (scenario, None)
+    assert steps[-1] == (scenario, None, ())
 
 
 def test_only_a_fast_gait_is_eased_onto_its_own_mesh():

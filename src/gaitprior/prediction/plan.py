@@ -11,6 +11,7 @@ from gaitprior.scenario import Scenario
 NEIGHBOUR_MPS = 0.35
 NEIGHBOUR_PERCENT = 5.0  # of slope
 _COARSE_NODES = 15
+_WIDE_BARRIER = 0.02
 _FOOT_ROLL = tuple(f"position/{SUBTALAR}_{side}" for side in SIDES)
 _ROUGHLY = {"tolerance": 1.0, "constraint_tolerance": 1e-2, "barrier": 1e-3, "max_iterations": 40}
 
@@ -21,6 +22,7 @@ class Elasticity(NamedTuple):
     penalty: float
     prior_share: float = 1.0
     iterations: int = 8
+    barrier: float | None = None  # None starts small, and falls
 
 
 _NEARLY_EXACT = Elasticity(penalty=1500, iterations=10)
@@ -46,6 +48,8 @@ def plan(scenario: Scenario, start: Solution | None) -> list[Planned]:
     steps.append(Planned(coarse))
     if start is None:  # at full weight, the prior would buy a likely pose with residual forces
         steps.insert(0, Planned(soft, Elasticity(penalty=3, prior_share=0.1)))
+    if scenario.is_fast:  # under a small barrier, saturated muscles cut each step to a hundredth
+        steps = [Planned(s, e and e._replace(barrier=_WIDE_BARRIER)) for s, e, _ in steps]
     if nodes >= 2 * usual_nodes:
         steps.append(Planned(coarse.replace(solver={"nodes": usual_nodes})))
     if scenario.is_fast:  # between the coarse nodes, a swinging foot may pass through the ground

@@ -65,4 +65,6 @@ def _step(planned: Planned, build: Callable[[Scenario], Problem]) -> Step:
     # A free duration would run to the longest stride that it may, and a free device as far.
     held += HALF_CYCLE, SPEED, *(f"unknown/{name}" for name in problem.body.unknowns)
     limits = Limits(elastic.iterations)
+    if elastic.barrier:
+        limits = limits._replace(first_barrier=elastic.barrier, last_barrier=elastic.barrier)
     return Step("elastic", problem, weights, limits, elastic.penalty, held)
