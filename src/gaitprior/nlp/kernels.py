@@ -34,6 +34,12 @@ class Kernel:
     def jacobian(self, x: np.ndarray) -> np.ndarray:
         return self._jacobian(x, self._constants)
 
+    def slopes(self, x: np.ndarray) -> np.ndarray:
+        """The Jacobian with its zeros: (row, output, input)."""
+        slopes = np.zeros((len(x), len(self.outputs), x.shape[1]))
+        slopes[:, *self.jacobian_pattern] = self.jacobian(x)
+        return slopes
+
     def hessian(self, x: np.ndarray, multipliers: np.ndarray, *, convex: bool) -> np.ndarray:
         return self._hessian(x, self._constants, multipliers)
 
@@ -54,17 +60,12 @@ class Squares(Kernel):
         return (self._residuals.value(x) ** 2).sum(axis=1, keepdims=True)
 
     def jacobian(self, x: np.ndarray) -> np.ndarray:
-        return 2 * np.einsum("nr,nri->ni", self._residuals.value(x), self._slopes(x))
+        return 2 * np.einsum("nr,nri->ni", self._residuals.value(x), self._residuals.slopes(x))
 
     def hessian(self, x: np.ndarray, multipliers: np.ndarray, *, convex: bool) -> np.ndarray:
-        residuals, slopes = self._residuals, self._slopes(x)
+        residuals, slopes = self._residuals, self._residuals.slopes(x)
         hessian = slopes.mT @ slopes
         if not convex:
             bends = residuals.hessian(x, residuals.value(x), convex=False)
             hessian[:, *residuals.hessian_pattern] += bends
         return 2 * multipliers * hessian[:, *self.hessian_pattern]
-
-    def _slopes(self, x: np.ndarray) -> np.ndarray:
-        slopes = np.zeros((len(x), len(self._residuals.outputs), x.shape[1]))
-        slopes[:, *self._residuals.jacobian_pattern] = self._residuals.jacobian(x)
-        return slopes

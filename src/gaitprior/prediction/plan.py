@@ -1,5 +1,6 @@
 """The steps that lead from a start to the scenario's own problem. See docs/method.md."""
 
+from functools import partial
 from typing import NamedTuple
 
 from gaitprior.base.channels import SIDES
@@ -40,16 +41,17 @@ def plan(scenario: Scenario, start: Solution | None) -> list[Planned]:
     nodes, usual_nodes = scenario.nodes, scenario.replace(solver={"nodes": None}).nodes
     coarse = scenario.replace(solver=_ROUGHLY | {"nodes": min(_COARSE_NODES, nodes)})
     soft = coarse.replace(contact=SOFT_CONTACT)
-    steps = [Planned(soft, Elasticity(penalty=30, prior_share=0.3))]
+    # Under a small barrier, a run's saturated muscles would cut each step to a hundredth.
+    elastic = partial(Elasticity, barrier=_WIDE_BARRIER if scenario.is_fast else None)
+    steps = [Planned(soft, elastic(penalty=30, prior_share=0.3))]
     if scenario.is_fast:  # exact equations would stall on what remains of its hard landing
-        steps += [Planned(coarse, Elasticity(200, iterations=16)), Planned(coarse, _NEARLY_EXACT)]
+        steps.append(Planned(coarse, elastic(200, iterations=16)))
+        steps.append(Planned(coarse, _NEARLY_EXACT._replace(barrier=_WIDE_BARRIER)))
     else:
-        steps.append(Planned(coarse, Elasticity(200)))
+        steps.append(Planned(coarse, elastic(200)))
     steps.append(Planned(coarse))
     if start is None:  # at full weight, the prior would buy a likely pose with residual forces
-        steps.insert(0, Planned(soft, Elasticity(penalty=3, prior_share=0.1)))
-    if scenario.is_fast:  # under a small barrier, saturated muscles cut each step to a hundredth
-        steps = [Planned(s, e and e._replace(barrier=_WIDE_BARRIER)) for s, e, _ in steps]
+        steps.insert(0, Planned(soft, elastic(penalty=3, prior_share=0.1)))
     if nodes >= 2 * usual_nodes:
         steps.append(Planned(coarse.replace(solver={"nodes": usual_nodes})))
     if scenario.is_fast:  # between the coarse nodes, a swinging foot may pass through the ground

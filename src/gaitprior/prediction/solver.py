@@ -33,17 +33,18 @@ def solve(
     def build(scenario: Scenario) -> Problem:
         return gait_problem(scenario, scenario.edited(model), prior)
 
+    cycle = first_cycle(scenario, model, start)
     own = start if start and start.model == model else None  # only this one can be near
     if not scenario.full_cycle and (lone := one_sided_drives(model)):
         log.info("Only one side has %s: solving the full cycle.", ", ".join(lone))
         scenario = scenario.replace(solver={"full_cycle": True})
     if not scenario.full_cycle:
         first = build(plan(scenario, own)[0].scenario)
-        if uneven := asymmetry(first, first.variables(first_cycle(scenario, model, start))):
+        if uneven := asymmetry(first, first.variables(cycle)):
             log.info("%s differs from its mirror image: solving the full cycle.", uneven)
             scenario = scenario.replace(solver={"full_cycle": True})
     steps = (_step(planned, build) for planned in plan(scenario, own))
-    outcome = run_steps(steps, first_cycle(scenario, model, start))
+    outcome = run_steps(steps, cycle)
     origin = f"a gait at {start.speed_mps:.3g} m/s" if start else "the generic guess"
     record = outcome.record(origin, scenario.cost_weights, prior)
     return Solution(scenario, model, record, outcome.nodes())

@@ -118,6 +118,4 @@ class PriorKernel(Kernel):
         return Evaluation(self._prior, self._views.value(x).reshape(-1, self._shape[2]))
 
     def _view_slopes(self, x: np.ndarray) -> np.ndarray:
-        slopes = np.zeros((len(x), len(self._views.outputs), x.shape[1]))
-        slopes[:, *self._views.jacobian_pattern] = self._views.jacobian(x)
-        return slopes.reshape(*self._shape, -1)
+        return self._views.slopes(x).reshape(*self._shape, -1)
