@@ -119,6 +119,14 @@ def muscles_named(model: Model, name: str) -> list[Muscle]:
     return [m for m in model.muscles if matches(stem(m.name)) or matches(_usual_name(m.name))]
 
 
+def muscles_spelt(model: Model, plain: str) -> list[Muscle]:
+    """`muscles_named`, for gait2392's or Rajagopal's name, without its case and underscores."""
+    names = {*MUSCLE_GROUPS, *_GAIT2392_NAME.values(), *(stem(m.name) for m in model.muscles)}
+    spellings = {name: name for name in names} | _GAIT2392_NAME
+    found = (usual for name, usual in spellings.items() if name.lower().replace("_", "") == plain)
+    return muscles_named(model, min(found, default=plain))
+
+
 def rests_at_zero(coordinate: str) -> bool:
     """Whether a coordinate is zero in a body that stands upright at the origin, facing forward."""
     return stem(coordinate) in (*GAIT_RANGE_DEG, "arm_flex", "arm_rot", "pelvis_tx", "pelvis_tz")

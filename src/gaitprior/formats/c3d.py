@@ -1,6 +1,8 @@
 """Markers and force plates in .c3d files, in the file's lab axes."""
 
 import struct
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +20,7 @@ MODEL_OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS"
 
 def read_c3d(path: Path) -> Table:
     """Markers, and each plate's force and centre of pressure sampled at the marker frames."""
-    return _read(path, with_markers=True)
+    return _read(path, partial(_table, with_markers=True))
 
 
 def read_force_plates(path: Path) -> Table:
@@ -30,10 +32,15 @@ def read_force_plates(path: Path) -> Table:
     Returns:
         The columns `time` and `plate1_force_x` … `plate1_cop_z`, and so on for each plate.
     """
-    return _read(path, with_markers=False)
+    return _read(path, partial(_table, with_markers=False))
 
 
-def _read(path: Path, *, with_markers: bool) -> Table:
+def read_analog(path: Path) -> Table:
+    """The analog channels that are no force plate's, at their own rate and in their own units."""
+    return _read(path, _analog)
+
+
+def _read(path: Path, table_of: Callable[[Path, C3dFile], Table]) -> Table:
     require_file(path, max_bytes=MAX_FILE_BYTES)
     raw = path.read_bytes()
     processor = raw[(raw[0] - 1) * BLOCK_BYTES + 3 :][:1]
@@ -41,7 +48,7 @@ def _read(path: Path, *, with_markers: bool) -> Table:
         raise InputError(f"{path}: not a .c3d file, or damaged in its header")
     try:
         with np.errstate(all="ignore"):  # an unloaded plate divides by zero
-            return _table(path, C3dFile(raw), with_markers)
+            return table_of(path, C3dFile(raw))
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
     except (ArithmeticError, AssertionError, LookupError, TypeError, struct.error) as error:
@@ -78,3 +85,15 @@ def _table(path: Path, file: C3dFile, with_markers: bool) -> Table:
     frames = file.first - 1 + np.arange(len(blocks[0])) / (1 if kept else file.samples)
     values = np.column_stack([frames / file.rate_hz, *blocks])
     return make_table(path, ["time", *names], values, ["s", *units], filter(None, [*notes, fault]))
+
+
+def _analog(path: Path, file: C3dFile) -> Table:
+    labels = file.texts("ANALOG:LABELS")[: file.analog.shape[1]]
+    kept = [i for i in range(len(labels)) if i + 1 not in file.numbers("FORCE_PLATFORM:CHANNEL")]
+    if not kept:
+        raise ValueError("it has no analog channels but those of force plates")
+    frames = file.first - 1 + np.arange(len(file.analog)) / file.samples
+    values = np.column_stack([frames / file.rate_hz, file.analog[:, kept]])
+    return make_table(
+        path, ["time", *(labels[i] for i in kept)], values, ["s"] + [""] * len(kept), ()
+    )
