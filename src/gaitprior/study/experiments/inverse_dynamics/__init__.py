@@ -1,0 +1,1 @@
+"""The learned inverse dynamics: its training, ablations and baselines."""
