@@ -96,14 +96,18 @@ def browser():
 def open_page(browser):
     """Open an HTML file, as Playwright's `Page`, after running the JavaScript `before`.
 
+    With `phone`, the screen is 390 px wide and takes touches.
     The test fails if the page logs an error or asks for any other file. The player starts paused.
     """
-    size = {"width": 1000, "height": 700}
-    context = browser.new_context(viewport=size, offline=True, reduced_motion="reduce")
-    problems = []
+    pages, problems = [], []
 
-    def open_file(path, before=""):
-        page, address = context.new_page(), Path(path).resolve().as_uri()
+    def open_file(path, before="", *, phone=False):
+        size = {"width": 390 if phone else 1000, "height": 700}
+        page = browser.new_page(
+            viewport=size, offline=True, reduced_motion="reduce", has_touch=phone, is_mobile=phone
+        )
+        pages.append(page)
+        address = Path(path).resolve().as_uri()
         page.on("pageerror", problems.append)
         page.on("console", lambda line: line.type == "error" and problems.append(line.text))
         page.on("request", lambda asked: asked.url != address and problems.append(asked.url))
@@ -112,7 +116,8 @@ def open_page(browser):
         return page
 
     yield open_file
-    context.close()
+    for page in pages:
+        page.close()
     assert not problems
 
 

@@ -6,16 +6,20 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
+from gaitprior.analysis.catalogue import measure
 from gaitprior.analysis.cycle import gait_cycle, of_kind, sampled
 from gaitprior.body.scaling import scaled
 from gaitprior.plots.body import Ball, Part, locate
 from gaitprior.plots.muscles import COLORS, routes
 from gaitprior.plots.playback import ARROW_M_PER_BW, playback
 from gaitprior.viewer import player_html
+from gaitprior.viewer.page import page_html
 from gaitprior.viewer.player import payload
 
 PANES = "document.querySelector('.gp-player').player.panes"
 HOSTILE = "</script><img src=x onerror=\"window.hit=1\"><!-- $data & 'é'/<script>"
+THIGH_NAMED = ".gp-pointed:text-matches('^Right (rectus femoris|vastus).*activation')"
+CAMERA = f"{PANES}[0].player.camera.position.toArray()"
 NO_WEBGL = "HTMLCanvasElement.prototype.getContext = () => null"
 
 
@@ -45,6 +49,19 @@ def picture(page):
     return np.asarray(Image.open(io.BytesIO(page.screenshot(clip=inside))).convert("RGB"), int)
 
 
+def place_of(page, muscle):
+    """On the screen, in the first pane."""
+    return page.evaluate(
+        f"""{PANES}.map(({{ body, canvas, player }}) => {{
+          const {{ geometry }} = body.muscles.find(({{ name }}) => name === "{muscle}");
+          geometry.computeBoundingSphere();
+          const {{ x, y }} = geometry.boundingSphere.center.clone().project(player.camera);
+          const box = canvas.getBoundingClientRect();
+          return [box.x + (box.width * (1 + x)) / 2, box.y + (box.height * (1 - y)) / 2];
+        }})[0]"""
+    )
+
+
 def changed_share(before, after):
     return (np.abs(after - before).max(axis=2) > 20).mean()
 
@@ -62,17 +79,8 @@ def test_it_draws_a_body_that_the_controls_move(play, shipped_walk):
     assert changed_share(first, scrubbed) > 0.01
     assert page.inner_text(".gp-percent") == "30 %"
 
-    x, y = page.evaluate(
-        f"""{PANES}.map(({{ body, canvas, player }}) => {{
-          const {{ geometry }} = body.muscles.find(({{ name }}) => name === "rect_fem_r");
-          geometry.computeBoundingSphere();
-          const {{ x, y }} = geometry.boundingSphere.center.clone().project(player.camera);
-          const box = canvas.getBoundingClientRect();
-          return [box.x + (box.width * (1 + x)) / 2, box.y + (box.height * (1 - y)) / 2];
-        }})[0]"""
-    )
-    page.mouse.move(x, y)
-    assert page.inner_text(".gp-pointed") in ("rect_fem_r", "vas_lat_r")
+    page.mouse.move(*place_of(page, "rect_fem_r"))
+    page.wait_for_selector(THIGH_NAMED)
 
     page.mouse.move(300, 200)
     page.mouse.down()
@@ -139,12 +147,99 @@ def test_labels_are_grouped_stay_text_and_play_on_a_click(play, shipped_walk, fa
     assert page.locator(".gp-failure").all_inner_texts() == ["", ""]
 
     page.click("[data-play] i")
+    assert page.inner_text(".gp-play") == "Pause"
+    assert page.evaluate(f"document.activeElement === {PANES}[0].list")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    assert page.inner_text(".gp-play") == "Play"
     page.locator(".gp-pane select").last.select_option(label="a/2")
     settle(page)
     assert page.evaluate(f"{PANES}.map((pane) => pane.gait.label)") == [HOSTILE, "a/2"]
     assert page.evaluate("scrollY") < 100
     assert page.inner_text(".gp-failure") == f"Not converged: {failed_run.record.status}"
     assert page.evaluate("[window.hit, document.images.length]") == [None, 0]
+
+    page.locator(".gp-pane select").first.select_option(label="a/2")
+    settle(page)
+    assert page.evaluate(f"{PANES}.map((pane) => pane.gait.label)") == ["a/2", HOSTILE]
+
+
+def test_it_says_and_draws_what_differs(play, shipped_walk, shipped_run):
+    changes = {"slope_percent": 10, "body": {"loads": {"torso": {"mass_kg": 20, "up_m": 0.1}}}}
+    laden = replace(shipped_run, scenario=shipped_run.scenario.replace(**changes))
+    page = play({"lab/seed=1+plain": shipped_walk, "lab/seed=1+laden": laden})
+    settle(page)
+    assert page.locator(".gp-label").all_inner_texts() == ["plain", "laden"]
+    plain, edited = page.locator(".gp-pane > .gp-own").all_inner_texts()
+    assert plain.startswith("Load on the trunk: none\nSlope: none")
+    assert edited.startswith("Load on the trunk: mass 20 kg, up 0.1 m\nSlope: 10 %")
+    assert "Energy model" not in page.text_content(".gp-panes")
+    a, b = (measure(gait, ["cadence_spm"])["cadence_spm"] for gait in (shipped_walk, laden))
+    cadence = page.inner_text(".gp-differences div:has-text('Cadence') dd")
+    assert cadence == f"{a:.1f} → {b:.1f}\n{b - a:+.1f}"
+
+    centre_m = page.evaluate(
+        f"""{PANES}[1].body.gear.map((load) => {{
+          load.geometry.computeBoundingSphere();
+          return load.localToWorld(load.geometry.boundingSphere.center.clone()).toArray();
+        }})"""
+    )
+    (load,) = laden.body.loads
+    parts = [Part("", [Ball("torso", 0, load.place_m)])]
+    x, y, z = locate(laden.model, parts, playback(laden).positions.iloc[[0]])[0][0][0]
+    cos, sin = np.cos(np.arctan(0.1)), np.sin(np.arctan(0.1))
+    assert centre_m == [pytest.approx([x * cos - y * sin, x * sin + y * cos, z], abs=0.005)]
+
+    page.select_option(".gp-muscle", label="Right soleus")
+    page.locator(".gp-scrub").fill("20")
+    settle(page)
+    texts = page.locator(".gp-pointed").all_inner_texts()
+    for text, gait in zip(texts, (shipped_walk, laden), strict=True):
+        name, _, value = text.rpartition(" ")
+        assert name == "Right soleus (soleus_r): activation"
+        assert float(value) == pytest.approx(
+            sampled(gait)["activation/soleus_r"].iloc[20], abs=0.011
+        )
+
+
+def test_a_phone_scrolls_past_it_and_fingers_and_keys_work_it(
+    open_page, tmp_path, shipped_walk, shipped_run
+):
+    path = tmp_path / "page.html"
+    path.write_text(page_html({"walk": shipped_walk, "run": shipped_run}), encoding="utf-8")
+    page = open_page(path, phone=True)
+    settle(page)
+    cut_off = "(all) => all.filter((e) => e.getBoundingClientRect().right > 390).length"
+    assert page.locator("body *").evaluate_all(cut_off) == 0
+    page.touchscreen.tap(*place_of(page, "rect_fem_r"))
+    page.wait_for_selector(THIGH_NAMED)
+
+    def from_target():
+        return np.subtract(page.evaluate(CAMERA), (0, 0.85, 0))
+
+    start = from_target()
+    page.locator("canvas").first.press("ArrowLeft")
+    turned = from_target()
+    assert np.degrees(np.arctan2(turned[0], turned[2])) == pytest.approx(40)
+    page.keyboard.press("+")
+    assert from_target() == pytest.approx(0.85 * turned)
+    page.keyboard.press("ArrowDown")
+    assert from_target()[1] > start[1]
+
+    touches = page.context.new_cdp_session(page)
+
+    def swipe(right_px, down_px):
+        for kind, share in ("touchStart", 0), ("touchMove", 0.5), ("touchMove", 1):
+            points = [{"x": 60 + share * right_px, "y": 300 + share * down_px}]
+            touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        touches.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    before = from_target()
+    swipe(80, 0)
+    assert np.linalg.norm(from_target() - before) > 1
+    assert page.evaluate("scrollY") == 0
+    swipe(0, -150)
+    page.wait_for_function("scrollY > 50")
 
 
 def test_without_webgl_it_says_what_to_do(play, shipped_walk):

@@ -100,12 +100,12 @@ _SPHERE_HEIGHT_M = -0.01
 _SPHERE_RADIUS_M = 0.032
 
 
-def _usual_name(muscle: str) -> str:
+def usual_name(muscle: str) -> str:
     return _GAIT2392_NAME.get(stem(muscle), stem(muscle))
 
 
 def fast_twitch_share(muscle: str) -> float:
-    name = _usual_name(muscle)
+    name = usual_name(muscle)
     shares = (share for names, share in _FAST_TWITCH_SHARE.items() if re.match(names, name))
     return next(shares, 0.5)
 
@@ -116,7 +116,7 @@ def muscles_named(model: Model, name: str) -> list[Muscle]:
     gait2392's name for a muscle finds Rajagopal's too.
     """
     matches = re.compile(MUSCLE_GROUPS.get(name) or re.escape(name), re.IGNORECASE).fullmatch
-    return [m for m in model.muscles if matches(stem(m.name)) or matches(_usual_name(m.name))]
+    return [m for m in model.muscles if matches(stem(m.name)) or matches(usual_name(m.name))]
 
 
 def muscles_spelt(model: Model, plain: str) -> list[Muscle]:

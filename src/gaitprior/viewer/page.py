@@ -1,13 +1,14 @@
 """The page that `gaitprior view` writes: the player, and each run's figures and convergence."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
 from string import Template
 from typing import Any
 
 from gaitprior.analysis.summary import summarise
+from gaitprior.analysis.words import part_in_words
 from gaitprior.ocp.solution import Solution
 from gaitprior.viewer.player import STATIC, player_html
 
@@ -54,7 +55,7 @@ def _cells(solution: Solution) -> dict[str, Any]:
     return summary | {
         "worst": next(iter(summary["worst_constraints"]), "none"),
         "bounds": ", ".join(summary["active_bounds"]) or "none",
-        "saturated": ", ".join(summary["saturated_muscles"]) or "none",
+        "saturated": "; ".join(map(part_in_words, summary["saturated_muscles"])) or "none",
     }
 
 
@@ -64,13 +65,14 @@ def _filled(style: str, cells: Mapping[str, Any]) -> str:
 
 
 def _table(columns: Mapping[str, str], runs: Mapping[str, Mapping[str, Any]]) -> str:
-    def joined(tag: str, texts: Iterable[str]) -> str:
-        return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
-
-    rows = [f"<tr>{joined('th', ['Run', *columns])}</tr>"]
+    """On a narrow screen, each cell has a line of its own, after its `data-label`."""
+    rows = [f"<thead><tr>{''.join(f'<th>{name}</th>' for name in ['Run', *columns])}</tr></thead>"]
     for label, cells in runs.items():
         mark = "" if cells["status"] == "converged" else ' class="failed"'
         button = f'<button data-play="{escape(label)}">{escape(label)}</button>'
-        values = joined("td", (_filled(style, cells) for style in columns.values()))
+        values = "".join(
+            f'<td data-label="{name}">{escape(_filled(style, cells))}</td>'
+            for name, style in columns.items()
+        )
         rows.append(f"<tr{mark}><td>{button}</td>{values}</tr>")
     return "\n".join(rows)

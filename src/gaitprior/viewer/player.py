@@ -10,19 +10,27 @@ from typing import Any
 
 import numpy as np
 
+from gaitprior.analysis.catalogue import MEASURES, measure
+from gaitprior.analysis.words import capitalised, part_in_words
 from gaitprior.body.model import Model
 from gaitprior.data.cycles import SAMPLES
 from gaitprior.ocp.solution import Solution
-from gaitprior.plots.body import Part, flesh, size_of
+from gaitprior.plots.body import Ball, flesh, size_of
 from gaitprior.plots.muscles import COLORS, LEGEND_ACTIVATIONS, routes, shade
 from gaitprior.plots.playback import ARROW_COLOR, ARROW_M_PER_BW, Playback, playback, title_of
+from gaitprior.viewer import gear
+from gaitprior.viewer.setup import edits_of, settings_of
 
 STATIC = Path(__file__).parent / "static"
-_FILES = ("player.html", "player.css", "three.min.js", "body.js", "player.js")
+_FILES = "player.html", "player.css", "three.min.js", "body.js", "differences.js", "player.js"
+COMPARED = (
+    *("speed_mps", "cadence_spm", "duty_factor", "step_width_m", "peak_force_bw"),
+    *("forward_lean_deg", "net_cost_of_transport"),
+)
 # The step to which each kind of curve is rounded, in the order in which they are stored.
 STEPS = {
     "positions": 0.001,
-    "shades": 1 / (len(COLORS) - 1),
+    "shades": 0.005,  # the root of activation, which is then good to two decimals
     "forces": 0.01,
     "centres": 0.002,
     "markers": 0.002,
@@ -36,8 +44,8 @@ def player_html(gaits: Mapping[str, Solution]) -> str:
         gaits: Solutions by label. The first two are shown side by side, and the player's lists
             group the labels by their text before "/".
 
-    A click on any element of the page that has the attribute `data-play="LABEL"` shows that gait,
-    and scrolls to the player.
+    A click on any element of the page that has the attribute `data-play="LABEL"` plays that gait
+    in the first pane, and moves the view and the focus there.
     """
     markup, style, *scripts = ((STATIC / name).read_text(encoding="utf-8") for name in _FILES)
     data = json.dumps(payload(gaits), separators=(",", ":"), allow_nan=False)
@@ -54,9 +62,9 @@ def player_html(gaits: Mapping[str, Solution]) -> str:
 
 
 def payload(gaits: Mapping[str, Solution]) -> dict[str, Any]:
-    """What static/body.js reads. Gaits whose bodies look the same share one."""
+    """What the scripts in static/ read. Gaits whose bodies look the same share one."""
     bodies: list[dict[str, Any]] = []
-    entries = []
+    entries: list[dict[str, Any]] = []
     for label, solution in gaits.items():
         if (body := _body(solution.model)) not in bodies:
             bodies.append(body)
@@ -74,23 +82,60 @@ def payload(gaits: Mapping[str, Solution]) -> dict[str, Any]:
                 "headingRad": round(motion.heading_rad, 3),
                 "markers": motion.markers_m.shape[1],
                 "curves": _curves(motion, list(body["muscles"])),
+                "slopeRad": round(solution.scenario.slope_rad, 4),
+                "gear": [
+                    {"kind": kind, "name": name, "hulls": [_balls(hull) for hull in hulls]}
+                    for kind, name, hulls in gear.gear(solution.body)
+                ],
+                "edits": edits_of(solution),
+                "settings": settings_of(solution),
+                "measures": _measures(solution),
             }
         )
-    style = {"colors": COLORS, "arrowColor": ARROW_COLOR, "arrowMPerBw": ARROW_M_PER_BW}
-    return {"samples": SAMPLES, "steps": STEPS, "style": style, "bodies": bodies, "gaits": entries}
+    _drop_shared([entry["settings"] for entry in entries])
+    return {
+        "samples": SAMPLES,
+        "steps": STEPS,
+        "style": {
+            "colors": COLORS,
+            "arrowColor": ARROW_COLOR,
+            "arrowMPerBw": ARROW_M_PER_BW,
+            "gearColors": gear.COLORS,
+        },
+        "measures": [[MEASURES[name].heading, MEASURES[name].decimals] for name in COMPARED],
+        "bodies": bodies,
+        "gaits": entries,
+    }
+
+
+def _measures(solution: Solution) -> list[float | None]:
+    """A solve that failed has none."""
+    values = measure(solution, COMPARED) if solution.converged else {}
+    found = (values.get(name) for name in COMPARED)
+    return [None if v is None or not np.isfinite(v) else round(v, 5) for v in found]
+
+
+def _drop_shared(settings: list[dict[str, str]]) -> None:
+    """What all gaits have in common can tell no two apart."""
+    shared = set.intersection(*(set(own.items()) for own in settings)) if settings else set()
+    for own in settings:
+        for key, _ in shared:
+            del own[key]
+
+
+def _balls(balls: list[Ball]) -> list[list[Any]]:
+    return [[b.segment, *(round(v, 4) for v in (*b.centre_m, b.radius_m))] for b in balls]
 
 
 def _body(model: Model) -> dict[str, Any]:
-    def balls(part: Part) -> list[list[Any]]:
-        return [[b.segment, *(round(v, 4) for v in (*b.centre_m, b.radius_m))] for b in part.balls]
-
     muscles = routes(model)
     return {
         "size": size_of(model),
         "coordinates": list(model.coordinate),
         "segments": [s.model_dump(include={"name", "parent", "joint"}) for s in model.segments],
-        "flesh": [balls(part) for part in flesh(model, lean=True)],
-        "muscles": {name: balls(part) for name, part in muscles.items()},
+        "flesh": [_balls(part.balls) for part in flesh(model, lean=True)],
+        "muscles": {name: _balls(part.balls) for name, part in muscles.items()},
+        "names": {name: capitalised(part_in_words(name)) for name in muscles},
         "undrawn": [muscle.name for muscle in model.muscles if muscle.name not in muscles],
     }
 
@@ -102,7 +147,7 @@ def _curves(motion: Playback, muscles: list[str]) -> str:
     """
     curves = {
         "positions": motion.positions.to_numpy(),
-        "shades": shade(motion.activations[muscles]),
+        "shades": np.sqrt(motion.activations[muscles].clip(lower=0).to_numpy()),
         "forces": motion.forces_bw.reshape(SAMPLES, -1),
         "centres": motion.centres_m.reshape(SAMPLES, -1),
         "markers": motion.markers_m.reshape(SAMPLES, -1),

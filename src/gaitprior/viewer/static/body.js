@@ -1,6 +1,7 @@
 // One gait's body as meshes, from the data of player.py. Lengths are in metres.
 
 const FLESH_COLOR = "#c0c8d2";
+const HIGHLIGHT = "#1c3f66";
 const ROUNDING_M = 0.012; // over which a part's surface passes from one ball to the next
 const MARKER = { color: "#111111", radiusM: 0.014 };
 const MUSCLE_RINGS = 20;
@@ -80,8 +81,8 @@ class Skin extends THREE.Mesh {
 
 /** The hull of its balls: each vertex of a sphere goes to the ball that is furthest its way. */
 class Flesh extends Skin {
-  constructor(balls) {
-    super(new THREE.SphereGeometry(1, 32, 24), balls, FLESH_COLOR);
+  constructor(balls, color = FLESH_COLOR) {
+    super(new THREE.SphereGeometry(1, 32, 24), balls, color);
     this.directions = this.geometry.attributes.normal.clone();
   }
 
@@ -100,6 +101,17 @@ class Flesh extends Skin {
       position.setXYZ(vertex, point.x / total, point.y / total, point.z / total);
       normal.setXYZ(vertex, direction.x, direction.y, direction.z);
     }
+  }
+}
+
+/** A piece of a load or device. Where the body hides it, it shows faintly. */
+class Gear extends Flesh {
+  constructor(name, balls, color) {
+    super(balls, color);
+    this.name = name;
+    const faint = { color, opacity: 0.25, transparent: true, depthTest: false };
+    this.add(new THREE.Mesh(this.geometry, new THREE.MeshBasicMaterial(faint)));
+    this.children[0].frustumCulled = false;
   }
 }
 
@@ -157,19 +169,22 @@ class Arrow extends THREE.Group {
 }
 
 class Body extends THREE.Group {
-  constructor(shape, curves, style) {
+  constructor(shape, gear, curves, style) {
     super();
     Object.assign(this, { shape, curves, style });
     this.colors = style.colors.map((color) => new THREE.Color(color));
     this.flesh = shape.flesh.map((balls) => new Flesh(balls));
     this.muscles = Object.entries(shape.muscles).map(([name, balls]) => new Muscle(name, balls));
+    this.gear = gear.flatMap(({ kind, name, hulls }) =>
+      hulls.map((balls) => new Gear(name, balls, style.gearColors[kind])),
+    );
     this.arrows = [new Arrow(style.arrowColor), new Arrow(style.arrowColor)];
     const ball = new THREE.SphereGeometry(MARKER.radiusM);
     const paint = new THREE.MeshBasicMaterial({ color: MARKER.color, depthTest: false });
     paint.transparent = true; // so that it is drawn last, over the body
     const length = curves.markers.length / 3;
     this.markers = Array.from({ length }, () => new THREE.Mesh(ball, paint));
-    this.add(...this.flesh, ...this.muscles, ...this.arrows, ...this.markers);
+    this.add(...this.flesh, ...this.muscles, ...this.gear, ...this.arrows, ...this.markers);
   }
 
   pose(cycles) {
@@ -177,10 +192,13 @@ class Body extends THREE.Group {
     const now = (curve) => valueAt(curve, cycles);
     const named = new Map(this.shape.coordinates.map((name, n) => [name, now(positions[n])]));
     this.frames = forwardKinematics(this.shape.segments, named);
-    for (const skin of [...this.flesh, ...this.muscles]) skin.pose(this.frames);
-    this.muscles.forEach(({ material }, n) =>
-      material.color.copy(this.colors[Math.round(now(shades[n]) * (this.colors.length - 1))]),
-    );
+    for (const skin of [...this.flesh, ...this.muscles, ...this.gear]) skin.pose(this.frames);
+    this.muscles.forEach((muscle, n) => {
+      const shade = now(shades[n]);
+      muscle.activation = shade ** 2;
+      const step = Math.round(Math.min(shade, 1) * (this.colors.length - 1));
+      muscle.material.color.copy(this.colors[step]);
+    });
     this.markers.forEach((marker, n) => {
       const place = markers.slice(3 * n, 3 * n + 3);
       marker.position.set(...place.map(now));
@@ -195,6 +213,16 @@ class Body extends THREE.Group {
         new THREE.Vector3(...force.map(now)).multiplyScalar(this.style.arrowMPerBw),
       );
     });
+  }
+
+  /** Lights up the muscle or gear of this name, and returns what to say of it. */
+  describe(name) {
+    for (const part of [...this.muscles, ...this.gear]) {
+      part.material.emissive.set(part.name === name ? HIGHLIGHT : "black");
+    }
+    const muscle = this.muscles.find((each) => each.name === name);
+    if (!muscle) return this.gear.some((each) => each.name === name) ? name : "";
+    return `${this.shape.names[name]} (${name}): activation ${muscle.activation.toFixed(2)}`;
   }
 
   set seeThrough(transparent) {

@@ -1,8 +1,22 @@
-// The panes and their controls. It runs after body.js, inside the markup of player.html.
+// The panes and their controls. It runs after the other scripts, inside player.html.
 
 const BACKGROUND = "#f3f5f8";
 const BELT = { lengthM: 2.5, widthM: 0.9, marks: 5 };
 const DISTANCE_M = 4.4;
+const RANGE_M = { nearest: 1, furthest: 12 };
+const LEAST_ASPECT = 0.68; // a narrower view zooms out, so that a stride still fits
+const BOTH_SIDES = 2; // THREE.DoubleSide
+const FINGER_PX = 10;
+// What each key adds to the azimuth and the polar angle, in degrees, and its factor on the distance.
+const KEYS = {
+  ArrowLeft: [10, 0, 1],
+  ArrowRight: [-10, 0, 1],
+  ArrowUp: [0, 10, 1],
+  ArrowDown: [0, -10, 1],
+  "+": [0, 0, 0.85],
+  "=": [0, 0, 0.85],
+  "-": [0, 0, 1 / 0.85],
+};
 const TARGET = new THREE.Vector3(0, 0.85, 0);
 
 /** A list of the gaits, and a view of the chosen one. */
@@ -44,7 +58,30 @@ class Pane {
     this.scene = new THREE.Scene();
     this.scene.background = new THREE.Color(BACKGROUND);
     const sky = new THREE.HemisphereLight("white", "#8a8f99", 1.3);
-    this.scene.add(sky, sun, this.headlight, belt, shadow, ...this.marks);
+    // The ground and the body on it, in a solution's axes: on a slope, x runs along the ground.
+    this.world = new THREE.Group().add(belt, shadow, ...this.marks);
+    this.scene.add(sky, sun, this.headlight, this.world);
+    const side = new THREE.MeshBasicMaterial({ color: "#c3cad3", side: BOTH_SIDES });
+    this.banks = [-1, 1].map((sign) => {
+      const bank = new THREE.Mesh(new THREE.PlaneGeometry(), side);
+      bank.position.z = (sign * BELT.widthM) / 2;
+      bank.frustumCulled = false;
+      bank.renderOrder = -3;
+      return bank;
+    });
+    side.depthWrite = false;
+    this.scene.add(...this.banks);
+  }
+
+  /** Under each edge of the belt, a wedge reaches down to the level. */
+  tilt(slopeRad) {
+    this.world.rotation.z = slopeRad;
+    const [x, y] = [Math.cos, Math.sin].map((part) => (part(slopeRad) * BELT.lengthM) / 2);
+    for (const { geometry } of this.banks) {
+      const { position } = geometry.attributes;
+      position.set([-x, -y, 0, x, y, 0, -x, -Math.abs(y), 0, x, -Math.abs(y), 0]);
+      position.needsUpdate = true;
+    }
   }
 
   buildList() {
@@ -63,15 +100,30 @@ class Pane {
 
   listen() {
     const { canvas, player } = this;
-    this.list.onchange = () => this.show(Number(this.list.value));
+    this.list.onchange = () => player.choose(this, Number(this.list.value));
     // The wheel scrolls the page until the reader has turned to the view.
     const guard = (event) => event.ctrlKey || canvas.matches(":focus") || event.stopPropagation();
     this.element.addEventListener("wheel", guard, { capture: true, passive: true });
     const orbit = new THREE.OrbitControls(player.camera, canvas);
-    Object.assign(orbit, { enablePan: false, minDistance: 1, maxDistance: 12, target: TARGET });
+    Object.assign(orbit, { enablePan: false, target: TARGET });
+    Object.assign(orbit, { minDistance: RANGE_M.nearest, maxDistance: RANGE_M.furthest });
+    canvas.style.touchAction = "pan-y"; // a finger that moves up or down scrolls the page
     orbit.addEventListener("change", () => player.redraw());
-    canvas.onpointermove = (event) => this.nameMuscleAt(event);
-    canvas.onpointerleave = () => (this.find(".gp-pointed").textContent = "");
+    canvas.onpointermove = (event) => event.buttons || player.point(this.partAt(event));
+    canvas.onpointerleave = () => player.point(undefined);
+    canvas.onpointerdown = (event) => (this.pressed = event);
+    canvas.onpointerup = (event) => {
+      const { clientX, clientY } = this.pressed ?? {};
+      if (!(Math.hypot(event.clientX - clientX, event.clientY - clientY) < FINGER_PX)) return;
+      player.pick(this.partAt(event, event.pointerType === "touch" ? FINGER_PX : 0));
+    };
+    canvas.onkeydown = (event) => {
+      if (event.ctrlKey || event.metaKey || event.altKey) return;
+      if (event.key === " ") player.play(!player.playing);
+      else if (event.key in KEYS) player.orbit(...KEYS[event.key]);
+      else return;
+      event.preventDefault();
+    };
     canvas.addEventListener("webglcontextrestored", () => player.redraw());
     new ResizeObserver(() => player.redraw()).observe(canvas);
   }
@@ -79,34 +131,41 @@ class Pane {
   async show(number) {
     const { data } = this.player;
     const gait = data.gaits[number];
-    this.list.value = number;
+    this.list.value = this.number = number;
     const curves = await decodeCurves(gait, data);
-    if (Number(this.list.value) !== number) return; // another was chosen in the meantime
+    if (this.number !== number) return; // another was chosen in the meantime
     const shape = data.bodies[gait.body];
     this.body?.removeFromParent().dispose();
     this.gait = gait;
-    this.body = new Body(shape, curves, data.style);
+    this.body = new Body(shape, gait.gear, curves, data.style);
     this.body.rotation.y = -gait.headingRad;
-    this.scene.add(this.body);
-    this.canvas.setAttribute("aria-label", gait.title);
+    this.world.add(this.body);
+    this.tilt(gait.slopeRad);
+    this.canvas.setAttribute("aria-label", `${gait.title}. The arrow keys orbit; + and - zoom.`);
     this.find(".gp-title").textContent = gait.title;
     this.find(".gp-failure").textContent = gait.failure && `Not converged: ${gait.failure}`;
     this.find(".gp-undrawn").textContent = shape.undrawn.length
       ? `Muscles of unknown name, not drawn: ${shape.undrawn.length}`
       : "";
+    this.player.tellApart();
     this.player.redraw();
   }
 
-  nameMuscleAt({ offsetX, offsetY, buttons }) {
-    if (!this.body || buttons) return;
-    const { clientWidth, clientHeight } = this.canvas;
+  /** The name of the muscle or gear at an event's place, or else within so many pixels of it. */
+  partAt({ offsetX, offsetY }, reachPx = 0) {
+    if (!this.body) return;
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    const { muscles, gear, flesh } = this.body;
+    const solid = [...muscles, ...gear, ...flesh.filter(({ material }) => !material.transparent)];
     const ray = new THREE.Raycaster();
-    const at = new THREE.Vector2((2 * offsetX) / clientWidth - 1, 1 - (2 * offsetY) / clientHeight);
-    ray.setFromCamera(at, this.player.camera);
-    const { muscles, flesh } = this.body;
-    const opaque = flesh.filter(({ material }) => !material.transparent);
-    const [hit] = ray.intersectObjects([...muscles, ...opaque]);
-    this.find(".gp-pointed").textContent = hit?.object.name ?? "";
+    const around = reachPx ? [[1, 0], [-1, 0], [0, 1], [0, -1]] : [];
+    for (const [right, down] of [[0, 0], ...around]) {
+      const [x, y] = [offsetX + right * reachPx, offsetY + down * reachPx];
+      const at = new THREE.Vector2((2 * x) / width - 1, 1 - (2 * y) / height);
+      ray.setFromCamera(at, this.player.camera);
+      const name = ray.intersectObjects(solid, false)[0]?.object.name;
+      if (name) return name;
+    }
   }
 
   draw() {
@@ -119,6 +178,7 @@ class Pane {
       this.renderer.setSize(across, down, false);
     }
     camera.aspect = width / height;
+    camera.zoom = Math.min(1, camera.aspect / LEAST_ASPECT);
     camera.updateProjectionMatrix();
     this.headlight.position.subVectors(camera.position, TARGET);
     const laps = (this.cycles * this.gait.strideS * this.gait.speedMps) / BELT.lengthM;
@@ -129,6 +189,8 @@ class Pane {
     // A motion that does not repeat stops at its last sample, and jumps back.
     const last = 1 - 1 / this.player.data.samples;
     this.body.pose(this.gait.repeats ? this.cycles : Math.min(this.cycles % 1, last));
+    const { pointed, picked } = this.player;
+    this.find(".gp-pointed").textContent = this.body.describe(pointed ?? picked);
     this.renderer.render(this.scene, camera);
   }
 }
@@ -142,6 +204,7 @@ class Player {
     this.panes = data.gaits.slice(0, 2).map(() => new Pane(this));
     this.find(".gp-stage").hidden = false;
     this.find(".gp-in-step").parentElement.hidden = this.panes.length < 2;
+    this.listMuscles();
     this.lookFrom(30);
     this.play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
     this.listen();
@@ -150,6 +213,7 @@ class Player {
 
   listen() {
     this.find(".gp-play").onclick = () => this.play(!this.playing);
+    this.find(".gp-muscle").onchange = ({ target }) => this.pick(target.value || undefined);
     this.find(".gp-scrub").oninput = ({ target }) => {
       for (const pane of this.panes) pane.cycles = target.value / 100;
       this.play(false);
@@ -166,6 +230,43 @@ class Player {
     }).observe(this.root);
   }
 
+  listMuscles() {
+    const names = Object.entries(Object.assign({}, ...this.data.bodies.map((body) => body.names)));
+    names.sort(([, a], [, b]) => a.localeCompare(b));
+    this.find(".gp-muscle").append(...names.map(([name, words]) => new Option(words, name)));
+  }
+
+  /** If the other pane has that gait, the two change places. */
+  choose(pane, number) {
+    this.panes.find((other) => other !== pane && other.number === number)?.show(pane.number);
+    pane.show(number);
+  }
+
+  tellApart() {
+    const gaits = this.panes.map(({ number }) => this.data.gaits[number]);
+    this.panes.forEach((pane, n) => {
+      const [own, other] = [gaits[n], gaits[1 - n]];
+      pane.find(".gp-label").textContent = ownPartOfLabel(own, other);
+      pane.find(".gp-own").replaceChildren(...ownSettings(own, other));
+    });
+    this.find(".gp-differences").replaceChildren(...measureCells(this.data.measures, gaits));
+    this.find(".gp-gear").replaceChildren(...gearLegend(this.data.style.gearColors, gaits));
+  }
+
+  /** The muscle or gear under the pointer. While there is one, it is named in place of the picked. */
+  point(name) {
+    if (name === this.pointed) return;
+    this.pointed = name;
+    this.redraw();
+  }
+
+  pick(name) {
+    const list = this.find(".gp-muscle");
+    list.value = this.picked = name;
+    list.selectedIndex = Math.max(list.selectedIndex, 0);
+    this.redraw();
+  }
+
   play(playing) {
     this.playing = playing;
     this.find(".gp-play").textContent = playing ? "Pause" : "Play";
@@ -173,11 +274,22 @@ class Player {
   }
 
   /** The azimuth is in degrees, from the body's right towards its front. */
-  lookFrom(azimuth) {
-    const [polar, around] = [81, azimuth].map((degrees) => (degrees * Math.PI) / 180);
-    this.camera.position.setFromSphericalCoords(DISTANCE_M, polar, around).add(TARGET);
+  lookFrom(azimuth, polar = 81, distanceM = DISTANCE_M) {
+    const angles = [polar, azimuth].map((degrees) => (degrees * Math.PI) / 180);
+    this.camera.position.setFromSphericalCoords(distanceM, ...angles).add(TARGET);
     this.camera.lookAt(TARGET);
     this.redraw();
+  }
+
+  orbit(azimuth, polar, factor) {
+    const from = this.camera.position.clone().sub(TARGET);
+    const degrees = (radians) => (radians * 180) / Math.PI;
+    const within = (low, value, high) => Math.max(low, Math.min(value, high));
+    this.lookFrom(
+      degrees(Math.atan2(from.x, from.z)) + azimuth,
+      within(1, degrees(from.angleTo(UP)) + polar, 179),
+      within(RANGE_M.nearest, from.length() * factor, RANGE_M.furthest),
+    );
   }
 
   redraw() {
@@ -228,8 +340,12 @@ function start(root) {
     const number = data.gaits.findIndex(({ label }) => label === wanted);
     if (number < 0) return;
     event.preventDefault();
-    root.player?.panes[0].show(number);
     root.scrollIntoView();
+    if (!root.player) return;
+    const [pane] = root.player.panes;
+    root.player.choose(pane, number);
+    root.player.play(true);
+    pane.list.focus({ preventScroll: true });
   });
 }
 
