@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gaitprior import InputError, Scenario
+from gaitprior.ocp.terms.joints import JOINT_TERMS
 from gaitprior.prediction.problem import TERMS
 from gaitprior.scenario import OBJECTIVES, SPEED_RANGE_MPS, Weights
 
@@ -137,6 +138,7 @@ def test_edits_compose_at_any_depth():
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
 def test_every_cost_term_has_a_weight_that_can_be_changed(objective):
-    assert {*OBJECTIVES[objective]} <= {*Weights.model_fields} == {"prior", *TERMS}
+    assert {*OBJECTIVES[objective]} <= {*Weights.model_fields} == {"prior", *TERMS, *JOINT_TERMS}
     scenario = Scenario().replace(objective=objective, weights={"prior": 0})
-    assert scenario.cost_weights == dict.fromkeys(TERMS, 0) | OBJECTIVES[objective] | {"prior": 0}
+    unused = dict.fromkeys(Weights.model_fields, 0)
+    assert scenario.cost_weights == unused | OBJECTIVES[objective] | {"prior": 0}

@@ -48,6 +48,9 @@ class Weights(Settings):
     recruitment: NonNegativeFloat | None = None
     arm_torque: NonNegativeFloat | None = None
     roughness: NonNegativeFloat | None = None
+    hip_joint_force: NonNegativeFloat | None = None
+    knee_joint_force: NonNegativeFloat | None = None
+    ankle_joint_force: NonNegativeFloat | None = None
 
 
 class OwnCost(Settings):

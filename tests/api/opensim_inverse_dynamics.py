@@ -7,8 +7,8 @@ import sys
 
 import opensim
 
-if __name__ == "__main__":
-    opensim.Logger.setLevelString("error")
+
+def write_loads():
     loads = opensim.ExternalLoads()
     loads.setDataFileName("grf.mot")
     for side in "rl":
@@ -21,6 +21,10 @@ if __name__ == "__main__":
         loads.cloneAndAppend(force)
     loads.printToXML("loads.xml")
 
+
+if __name__ == "__main__":
+    opensim.Logger.setLevelString("error")
+    write_loads()
     model = opensim.Model(sys.argv[1])
     model.updForceSet().clearAndDestroy()
     model.initSystem()

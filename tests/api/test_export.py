@@ -15,6 +15,7 @@ from gaitprior import InputError, Solution, assets, export, inspect, summarise
 from gaitprior.api import export as results
 from gaitprior.body.model import Model, stem
 from gaitprior.data.references import load_references
+from gaitprior.formats.mot import mot_text
 from gaitprior.plots.report import plot_report
 from gaitprior.plots.style import save_figure
 
@@ -29,20 +30,29 @@ def folder(shipped_gait, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def inverse_dynamics(folder, mirror, tmp_path_factory):
-    """OpenSim's, in a child process: it cannot share one with CasADi."""
+def opensim(folder, mirror, tmp_path_factory):
+    """The table that a script leaves in a child: OpenSim cannot share a process with CasADi."""
     scratch = tmp_path_factory.mktemp("opensim")
     osim = lzma.decompress((mirror / "models" / "runmad.osim.xz").read_bytes())
     (scratch / "runmad.osim").write_bytes(osim)
     for name in "motion.mot", "grf.mot":
         (scratch / name).write_bytes((folder / name).read_bytes())
-    script = Path(__file__).with_name("opensim_inverse_dynamics.py")
-    child = subprocess.run(
-        [sys.executable, script, "runmad.osim"], cwd=scratch, capture_output=True, text=True
-    )
-    assert child.returncode == 0, child.stdout + child.stderr
-    _, _, rows = (scratch / "inverse_dynamics.sto").read_text().partition("endheader\n")
-    return pd.read_csv(io.StringIO(rows), sep="\t")
+    forces_n = pd.read_csv(folder / "muscle_forces.csv")
+    (scratch / "forces.sto").write_text(mot_text(forces_n, name="forces", in_degrees=False))
+
+    def run(script, table):
+        command = [sys.executable, Path(__file__).with_name(script), "runmad.osim"]
+        child = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
+        assert child.returncode == 0, child.stdout + child.stderr
+        _, _, rows = (scratch / table).read_text().partition("endheader\n")
+        return pd.read_csv(io.StringIO(rows), sep="\t")
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def inverse_dynamics(opensim):
+    return opensim("opensim_inverse_dynamics.py", "inverse_dynamics.sto")
 
 
 def rms(values):
@@ -62,6 +72,18 @@ def test_opensim_finds_our_joint_moments(folder, inverse_dynamics):
     for name in (name for name in ours if stem(name) != "mtp_angle"):
         error_nm = rms(ours[name] - inverse_dynamics[f"{name}_moment"])
         assert error_nm < 0.07 * ours[name].abs().max() + 0.1, name
+
+
+def test_opensims_joint_reaction_analysis_finds_our_joint_forces(shipped_gait, folder, opensim):
+    theirs = opensim("opensim_joint_reaction.py", "gait_joints_ReactionLoads.sto")
+    ours = pd.read_csv(folder / "joint_forces.csv")
+    for joint, (segment, *_) in shipped_gait.model.leg_joints.items():
+        expected_bw = theirs.filter(regex=f"_on_{segment}_in_{segment}_f[xyz]$").to_numpy()
+        expected_bw = expected_bw / shipped_gait.model.weight_n
+        found_bw = ours[[f"{joint[:-2]}_{axis}{joint[-2:]}" for axis in "xyz"]]
+        peak_bw = np.linalg.norm(expected_bw, axis=1).max()
+        assert rms(np.linalg.norm(found_bw - expected_bw, axis=1)) < 0.01 * peak_bw, joint
+        assert ours[joint].max() == pytest.approx(peak_bw, rel=0.02), joint
 
 
 def test_joint_power_is_moment_times_angular_velocity(shipped_gait, folder):

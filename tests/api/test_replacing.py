@@ -11,7 +11,7 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
-from gaitprior import InputError, Scenario, assets, compare, export, scale_model, simulate
+from gaitprior import InputError, Scenario, compare, export, scale_model, simulate
 from gaitprior.api import unlisted
 from gaitprior.api.export import gait_folder
 from gaitprior.base.storage import blank_seal, sealed
@@ -60,6 +60,7 @@ def test_no_edited_file_is_taken_for_gaitprior_s(folder, shipped_walk):
     (folder / "muscle_forces.csv").write_bytes(b"\xff\x00")
     result = gait_folder(folder, shipped_walk.scenario, ())
     own = {"solution.safetensors", "joint_moments.csv", "joint_powers.csv", "device_moments.csv"}
+    own.add("joint_forces.csv")
     assert {*result.earlier()} - {".gaitprior-gait.json"} == own
     with pytest.raises(InputError, match=r"summary\.json: not gaitprior's own output"):
         export(shipped_walk, folder)
@@ -127,9 +128,8 @@ def test_a_single_file_is_replaced_until_it_is_edited(tmp_path, name):
 
 
 def test_a_model_without_a_seal_is_replaced_only_by_itself(tmp_path):
-    path, model = Path(tmp_path, "model.json"), Model.load(assets.MODEL)
-    model.save(path)
-    path.write_text(path.read_text().partition(',\n "seal"')[0] + "\n}\n")
+    stored = Path(__file__).parents[1] / "stored" / "model-2.json"
+    path, model = Path(shutil.copy(stored, tmp_path)), Model.load(stored)
     with pytest.raises(InputError, match="not gaitprior's own output"):
         scale_model(mass_kg=60).save(path)
     model.save(path)

@@ -18,6 +18,7 @@ from gaitprior import Reconstruction, Scenario, Solution, assets, summarise
 from gaitprior.body.model import Model
 from gaitprior.data.corpus import Corpus
 from gaitprior.data.references import load_references
+from gaitprior.ocp.joint_forces import joint_forces_bw
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import OBJECTIVES
 from gaitprior.study.archive import Archive
@@ -89,6 +90,11 @@ def test_model_2():
     model = Model.load(HERE / "model-2.json")
     assert_is_the_model(model)
     assert (model.mass_kg, len(model.muscles)) == (pytest.approx(75.1646), 4)
+
+
+def test_model_3_has_the_pulls_that_model_2_gets():
+    assert '"pulls": [{"joint": ' in (HERE / "model-3.json").read_text(encoding="utf-8")
+    assert Model.load(HERE / "model-3.json") == Model.load(HERE / "model-2.json")
 
 
 def test_model_1_had_no_markers(tmp_path):
@@ -167,6 +173,21 @@ def test_solution_1_and_reconstruction_1(kind, name, figures, tmp_path):
         if name.startswith("reconstruction"):
             assert_same_settings(result.tracking, meta["tracking"])
             assert_holds(result.notes.model_dump(mode="json"), meta["notes"])
+
+
+@pytest.mark.parametrize("kind", ["solution", "reconstruction"])
+def test_versions_1_and_2_of_a_solution_give_the_same_joint_forces(kind):
+    old, new = (Solution.load(HERE / f"{kind}-{version}.safetensors") for version in (1, 2))
+    assert (new.model, new.scenario, new.record) == (old.model, old.scenario, old.record)
+    pd.testing.assert_frame_equal(joint_forces_bw(old), joint_forces_bw(new))
+    assert joint_forces_bw(old)["joint_force/ankle_r"].max() > 0.1
+    assert not summarise(old)["joint_forces_approximate"]
+
+
+def test_archive_3():
+    old, new = (Archive.load(HERE / f"archive-{version}.safetensors") for version in (1, 3))
+    assert (new.model, new.solves) == (old.model, old.only(["own/walk"]).solves)
+    pd.testing.assert_frame_equal(new.variables["own/walk"], old.variables["own/walk"])
 
 
 @pytest.fixture

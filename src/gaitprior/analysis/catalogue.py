@@ -422,6 +422,24 @@ def ankle_power_w_per_kg(leg: Leg) -> float:
     return leg.power_w_per_kg("ankle_angle").max()
 
 
+@_entry("Peak hip joint force", "BW", 2, *_CLINICAL, legs=fmean)
+def hip_joint_force_bw(leg: Leg) -> float | None:
+    """The largest force between pelvis and femur."""
+    return leg.peak_joint_force_bw("hip")
+
+
+@_entry("Peak knee joint force", "BW", 2, *_CLINICAL, legs=fmean)
+def knee_joint_force_bw(leg: Leg) -> float | None:
+    """The largest force between femur and tibia."""
+    return leg.peak_joint_force_bw("knee")
+
+
+@_entry("Peak ankle joint force", "BW", 2, *_CLINICAL, legs=fmean)
+def ankle_joint_force_bw(leg: Leg) -> float | None:
+    """The largest force between tibia and talus."""
+    return leg.peak_joint_force_bw("ankle")
+
+
 @_entry("Ankle's positive work", "J/kg", 3, "compare", legs=fmean)
 def ankle_work_j_per_kg(leg: Leg) -> float:
     """The positive work of the ankle's net moment in a stride, that of any device included."""

@@ -10,6 +10,7 @@ from gaitprior.analysis.cycle import measured_cycle, of_kind
 from gaitprior.body.anatomy import muscles_named
 from gaitprior.body.model import Sphere
 from gaitprior.data.cycles import STRIKE_BW, cycle_start_s
+from gaitprior.ocp.joint_forces import joint_forces_bw
 from gaitprior.ocp.solution import Solution
 
 SIDE_NAMES = {"r": "right", "l": "left"}
@@ -53,6 +54,11 @@ class Leg:
     def work_j_per_kg(self, coordinate: str) -> np.ndarray:
         """The net moment's work at each node. The sum is that of a stride."""
         return self.power_w_per_kg(coordinate) * self.gait.stride_s / len(self._nodes)
+
+    def peak_joint_force_bw(self, joint: str) -> float | None:
+        """At the `hip`, `knee` or `ankle`. None if no muscle crosses it."""
+        size_bw = joint_forces_bw(self.gait).get(f"joint_force/{joint}_{self.side}")
+        return None if size_bw is None else size_bw[self._nodes.index].max()
 
     def activation(self, group: str) -> np.ndarray | None:
         """That of a group of muscles, weighted by their maximal forces. None if it has none."""

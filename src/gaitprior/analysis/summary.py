@@ -33,13 +33,15 @@ def summarise(solution: Solution) -> dict[str, Any]:
     left = measure(solution, shown_in("sides"), "l") if scenario.full_cycle else dict(right)
     weights = record.weights
     if not solution.tracking:
-        scenario = scenario.with_weights(weights).replace(solver={"nodes": record.stages[-1].nodes})
+        scenario = scenario.with_weights(scenario.cost_weights | weights)
+        scenario = scenario.replace(solver={"nodes": record.stages[-1].nodes})
     summary = {
         "status": record.status,
         "gait": gait_of(solution) if solution.first_stride_s else None,
         **measure(solution, shown_in("summary")),
         "full_cycle": scenario.full_cycle,
         "sides": {"right": right, "left": left} if solution.first_stride_s else None,
+        "joint_forces_approximate": solution.model.borrows_pulls,
         "devices": _devices(solution),
         "chosen": solution.chosen,
         "iterations": sum(stage.iterations for stage in record.stages),

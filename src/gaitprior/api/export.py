@@ -34,6 +34,7 @@ from gaitprior.base.storage import (
 )
 from gaitprior.data.references import Reference, load_references
 from gaitprior.formats.mot import mot_text
+from gaitprior.ocp.joint_forces import with_joint_forces
 from gaitprior.ocp.solution import FILE_NAME, RESULT_KIND, TIME, Solution
 from gaitprior.plots.report import plot_report
 from gaitprior.plots.style import save_figure
@@ -41,7 +42,8 @@ from gaitprior.plots.tracking_report import plot_tracking_report
 from gaitprior.scenario import Scenario
 
 PAGE, COMPARISON = "view.html", "comparison"
-_TABLES = ("cycle", "joint_moments", "joint_powers", "activations", "muscle_forces")
+_TABLES: tuple[str, ...] = ("cycle", "joint_moments", "joint_powers", "joint_forces")
+_TABLES += "activations", "muscle_forces"
 _FILES: tuple[str, ...] = (FILE_NAME, "summary.json", "report.png", "motion.mot", "grf.mot")
 _FILES += tuple(f"{name}.csv" for name in _TABLES)
 
@@ -123,13 +125,14 @@ def _report(
 
 def _texts(solution: Solution) -> dict[str, str]:
     """The content of each text file, by name."""
-    cycle = sampled(solution)
+    loaded = with_joint_forces(solution)
+    cycle = sampled(loaded)
     texts = {
         "summary.json": json_text(summarise(solution)),
         "cycle.csv": table_text(gait_cycle(solution).set_axis(cycle.index).reset_index()),
     }
     if not solution.is_periodic:
-        return texts | _reconstruction_texts(solution)
+        return texts | _reconstruction_texts(loaded)
     motion, loads = coordinates(solution, cycle), ground_loads(solution, cycle)
     return texts | _motion_texts(solution, cycle, motion, loads)
 
@@ -155,6 +158,7 @@ def _motion_texts(
     tables = {
         "joint_moments": of_kind(samples, "moment")[joints],
         "joint_powers": powers_w(samples)[joints],
+        "joint_forces": of_kind(samples, "joint_force"),
         "activations": of_kind(samples, "activation"),
         "muscle_forces": of_kind(samples, "muscle_force"),
     }

@@ -2,12 +2,21 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
+from gaitprior.assets import MODEL as SHIPPED
 from gaitprior.base.errors import InputError
 from gaitprior.base.settings import Settings, unknown, validate
 from gaitprior.base.storage import (
@@ -21,9 +30,11 @@ from gaitprior.base.storage import (
     write_own,
 )
 from gaitprior.body.polynomial import MAX_ORDER, MAX_VARIABLES, exponents
+from gaitprior.body.pulls import LEG_JOINTS, borrowed_pulls
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Solutions, reconstructions and archives hold a model too, so their versions rise with this one.
+# Version 2 has no `pulls`. `Model` itself fills them in, whichever of those files it comes from.
 MIGRATIONS: Migrations = {1: lambda content: content.setdefault("markers", [])}
 MAX_MODEL_BYTES = 20_000_000
 GROUND = "ground"
@@ -92,10 +103,31 @@ class MusclePath(Settings):
 
     @model_validator(mode="after")
     def _check_terms(self) -> Self:
-        expected = len(exponents(len(self.coordinates), self.order))
-        if len(self.coefficients_m) != expected:
-            raise ValueError(f"expected {expected} coefficients, not {len(self.coefficients_m)}")
+        _require_terms(len(self.coefficients_m), len(self.coordinates), self.order)
         return self
+
+
+class Pull(Settings):
+    """What a newton of a muscle's tension puts on all that lies beyond a joint that it crosses.
+
+    It is a force in the axes of the joint's outer segment, and a polynomial of some angles.
+    """
+
+    joint: str  # one of the model's `leg_joints`
+    coordinates: Annotated[tuple[str, ...], Field(max_length=MAX_VARIABLES)]
+    order: Annotated[int, Field(ge=0, le=MAX_ORDER)]
+    coefficients: tuple[Vector, ...]
+    error: NonNegativeFloat | None  # RMS. None if it is borrowed from a muscle with another path
+
+    @model_validator(mode="after")
+    def _check_terms(self) -> Self:
+        _require_terms(len(self.coefficients), len(self.coordinates), self.order)
+        return self
+
+
+def _require_terms(found: int, variables: int, order: int) -> None:
+    if found != (expected := len(exponents(variables, order))):
+        raise ValueError(f"expected {expected} coefficients, not {found}")
 
 
 class Muscle(Settings):
@@ -107,6 +139,7 @@ class Muscle(Settings):
     max_velocity_lopt_per_s: PositiveFloat
     fast_twitch_share: Annotated[float, Field(ge=0, le=1)]
     path: MusclePath
+    pulls: tuple[Pull, ...] | None = None  # without any, a model borrows the shipped body's
 
 
 class Sphere(Settings):
@@ -146,6 +179,17 @@ class Model(Settings):
     markers: tuple[Marker, ...] = ()
     _origin: _Origin = _Origin()
 
+    @field_validator("muscles")
+    @classmethod
+    def _borrow_pulls(cls, muscles: tuple[Muscle, ...], known: ValidationInfo) -> object:
+        coordinates = {c.name: c for c in known.data.get("coordinates", ())}
+
+        def completed(muscle: Muscle) -> Muscle:
+            pulls = borrowed_pulls(muscle, coordinates, _shipped())
+            return muscle.model_copy(update={"pulls": pulls})
+
+        return tuple(completed(m) if m.pulls is None else m for m in muscles)
+
     @model_validator(mode="after")
     def _check_references(self) -> Self:
         for parts in (self.coordinates, self.segments, self.muscles, self.markers):
@@ -168,9 +212,15 @@ class Model(Settings):
                 raise ValueError(f"{marker.name}: {unknown('segment', marker.segment, frames)}")
         used = [(s.name, move.coordinate) for s in self.segments for move in s.joint]
         used += [(m.name, name) for m in self.muscles for name in m.path.coordinates]
+        pulls = [(muscle.name, pull) for muscle in self.muscles for pull in muscle.pulls or ()]
+        used += [(muscle, name) for muscle, pull in pulls for name in pull.coordinates]
+        coordinates, joints = self.coordinate, [f"{j}_{side}" for j in LEG_JOINTS for side in "rl"]
         for user, name in used:
-            if name is not None and name not in self.coordinate:
-                raise ValueError(f"{user}: {unknown('coordinate', name, self.coordinate)}")
+            if name is not None and name not in coordinates:
+                raise ValueError(f"{user}: {unknown('coordinate', name, coordinates)}")
+        for muscle, pull in pulls:
+            if pull.joint not in joints:
+                raise ValueError(f"{muscle}: {unknown('joint', pull.joint, joints)}")
         for coordinate in self.coordinates:
             if coordinate.range[0] >= coordinate.range[1]:
                 raise ValueError(f"{coordinate.name}: the range {coordinate.range} is empty")
@@ -202,6 +252,27 @@ class Model(Settings):
         return [name for name in self.coordinate if name not in {*spanned, *self.root_coordinates}]
 
     @property
+    def leg_joints(self) -> dict[str, list[str]]:
+        """The hips, knees and ankles that it has, as `knee_r`, each with the segments beyond it."""
+        beyond = {segment.name: [segment.name] for segment in self.segments}
+        for segment in reversed(self.segments[1:]):
+            beyond.get(segment.parent, []).extend(beyond[segment.name])
+        # A patella turns with the knee's angle too, but carries no foot.
+        return {
+            f"{joint}_{side}": beyond[segment.name]
+            for side in "rl"
+            for joint, angle in LEG_JOINTS.items()
+            for segment in self.segments
+            if f"calcn_{side}" in beyond[segment.name]
+            and any(move.coordinate == f"{angle}_{side}" for move in segment.joint)
+        }
+
+    @property
+    def borrows_pulls(self) -> bool:
+        """Whether some are another body's, so that its joint forces are approximate."""
+        return any(pull.error is None for muscle in self.muscles for pull in muscle.pulls or ())
+
+    @property
     def root_translations(self) -> list[str]:
         """Those along x, y and z."""
         return [self.root_translation(axis) for axis in range(3)]
@@ -229,7 +300,9 @@ class Model(Settings):
         """
         path, header = Path(path), {"format": "gaitprior-model", "version": FORMAT_VERSION}
         text = _one_part_a_line(header | self.model_dump() | {"seal": blank_seal("model")})
-        unsealed = _one_part_a_line(header | self.model_dump()).encode()
+        # As gaitprior 0.1.0 wrote this very model, with no seal.
+        older = self.model_dump(exclude={"muscles": {"__all__": {"pulls"}}})
+        unsealed = _one_part_a_line(header | {"version": 2} | older).encode()
 
         def is_own(found: Path) -> bool:
             return is_sealed(found, "model") or found.read_bytes() == unsealed
@@ -253,6 +326,11 @@ class Model(Settings):
         model = validate(cls, content, source=path)
         model._origin = _Origin((path.absolute(),))
         return model
+
+
+@cache
+def _shipped() -> Model:
+    return Model.load(SHIPPED)
 
 
 def _one_part_a_line(content: dict[str, object]) -> str:

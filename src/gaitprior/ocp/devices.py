@@ -1,6 +1,7 @@
 """The moments of springs, stops, braces and motors at a node."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import casadi as ca
 
@@ -45,8 +46,17 @@ def spring_moment_nm(node: Node, i: int) -> ca.SX:
 
 def band_moments_nm(node: Node) -> dict[str, ca.SX]:
     """Of the spring between the feet, if there is one, by coordinate."""
+    needs, model = node.skeleton.rnea((), band_wrenches(node)), node.model
+    # On the body as a whole, the two pulls cancel.
+    return {
+        n: -needs[n] for n in model.coordinate if n in needs and n not in model.root_coordinates
+    }
+
+
+def band_wrenches(node: Node) -> Iterator[tuple[str, Wrench]]:
+    """That spring's pull on each foot."""
     if not node.body.devices.band:
-        return {}
+        return
     band = Band(*(node.parameter(f"{BAND}/{field}") for field in Band._fields))
     ends = [(node.skeleton.frames[foot], node.vector(f"{foot}/mass_centre_m")) for foot in FEET]
     right_m, left_m = (frame.point_m(place) for frame, place in ends)
@@ -57,12 +67,6 @@ def band_moments_nm(node: Node) -> dict[str, ca.SX]:
     tension_n = band.stiffness_n_per_m * taut(stretch_m, _SLACK_SMOOTHING_M)
     tension_n += band.damping_ns_per_m * rate_mps
 
-    pulls = []
     for foot, (frame, place_m), sign in zip(FEET, ends, (1, -1), strict=True):
         force_n = frame.rotation.T @ (sign * tension_n * along)
-        pulls.append((foot, Wrench(force_n, ca.cross(place_m, force_n))))
-    needs, model = node.skeleton.rnea((), pulls), node.model
-    # On the body as a whole, the two pulls cancel.
-    return {
-        n: -needs[n] for n in model.coordinate if n in needs and n not in model.root_coordinates
-    }
+        yield foot, Wrench(force_n, ca.cross(place_m, force_n))

@@ -65,7 +65,7 @@ def _muscle_state(node: Node, family: Sequence[Muscle]) -> MuscleState:
 
     # Stretch lives between the nodes, so its mean and its difference both fall on a node.
     after, before = (node.variable(named("stretch", names), t) for t in (Tap.VALUE, Tap.PREVIOUS))
-    stretch = _STRETCH_LEAD * after + (1 - _STRETCH_LEAD) * before
+    stretch = _stretch(node, names)
     length, cos_pennation = fibre_geometry(properties, path_m, stretch)
     stretch_rate = (after - before) / node.step_s
     velocity = fibre_velocity(properties, ca.dot(slopes_m, rates), stretch_rate, cos_pennation)
@@ -75,6 +75,16 @@ def _muscle_state(node: Node, family: Sequence[Muscle]) -> MuscleState:
     moment_arms_m = ca.vertsplit(-slopes_m)
     arms = dict(zip(spanned, moment_arms_m, strict=True))
     return MuscleState(node, names, properties, fibre, cos_pennation, tendon_force(stretch), arms)
+
+
+def _stretch(node: Node, names: Names) -> ca.SX:
+    after, before = (node.variable(named("stretch", names), t) for t in (Tap.VALUE, Tap.PREVIOUS))
+    return _STRETCH_LEAD * after + (1 - _STRETCH_LEAD) * before
+
+
+def muscle_force_n(node: Node, muscle: str) -> ca.SX:
+    """The force of one muscle's tendon."""
+    return node.parameter(f"{muscle}/max_force_n") * tendon_force(_stretch(node, muscle))
 
 
 def muscle_formulas(body: EditedBody) -> Iterator[Formula]:

@@ -1,7 +1,7 @@
 """What follows from a motion's variables: velocities, moments, muscle forces and energy."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import casadi as ca
@@ -13,7 +13,7 @@ from gaitprior.body.contact import drag_wrench
 from gaitprior.body.devices import choice_of
 from gaitprior.body.edited import EditedBody
 from gaitprior.nlp.kernels import Trace
-from gaitprior.nlp.mesh import FullMesh, Mesh, OpenMesh, padded
+from gaitprior.nlp.mesh import FullMesh, Mesh, OpenMesh, Quantity, padded
 from gaitprior.nlp.tape import Batched
 from gaitprior.ocp.devices import band_moments_nm, joint_device_moments_nm
 from gaitprior.ocp.dynamics import ground_wrenches, load_wrenches
@@ -32,16 +32,40 @@ def outputs(body: EditedBody, mesh: Mesh, variables: np.ndarray) -> pd.DataFrame
 
 def muscle_rate_w(solution: Solution, energy_model: str) -> float:
     """What the muscles of a motion use on average, by a model that it need not be optimal for."""
-    body, nodes = replace(solution.body, energy_model=energy_model), solution.nodes
-    quantities = variables_of(body, (0, np.inf))
+    table = replayed(_muscles, replace(solution.body, energy_model=energy_model), solution)
+    return table.filter(regex="^metabolic_rate/").sum(axis=1).mean()
+
+
+def replayed(
+    write: Callable[[EditedBody], Iterable[Formula]],
+    body: EditedBody,
+    solution: Solution,
+    others: Iterable[Quantity] = (),
+) -> pd.DataFrame:
+    """Formulas at a solution's nodes. They may read its variables, and its `others` columns."""
+    nodes, quantities = solution.nodes, [*variables_of(body, (0, np.inf)), *others]
     mesh: Mesh
     if solution.is_periodic:
         mesh = FullMesh(quantities, len(nodes) // 2)
     else:
         steps = nodes[HALF_CYCLE].iloc[0] / solution.elapsed_s[1]
-        mesh, nodes = OpenMesh(quantities, len(nodes), steps), padded(nodes)
-    table = _evaluated(traces(_muscles, body, mesh), mesh, mesh.variables(nodes))
-    return table.filter(regex="^metabolic_rate/").sum(axis=1).mean()
+        mesh, nodes = OpenMesh(quantities, len(nodes), steps), _beyond_the_ends(solution)
+    return _evaluated(traces(write, body, mesh), mesh, mesh.variables(nodes))
+
+
+def _beyond_the_ends(solution: Solution) -> pd.DataFrame:
+    """A reconstruction as an `OpenMesh.table`. Its velocities tell the positions there."""
+    table, model = padded(solution.nodes), solution.model
+    positions, velocities = (
+        list(named(k, tuple(model.coordinate))) for k in ("position", "velocity")
+    )
+    treadmill_mps = [
+        solution.speed_mps * (n == model.root_translation(0)) for n in model.coordinate
+    ]
+    changes = 2 * solution.elapsed_s[1] * (solution.nodes[velocities].to_numpy() - treadmill_mps)
+    inner = solution.nodes[positions].to_numpy()
+    table.loc[table.index[[0, -1]], positions] = [inner[1] - changes[0], inner[-2] + changes[-1]]
+    return table
 
 
 def _evaluated(traced: Iterable[Trace], mesh: Mesh, variables: np.ndarray) -> pd.DataFrame:

@@ -104,7 +104,7 @@ class Problem:
     ) -> Exact:
         """The program that minimises the terms with these weights, while `held` variables stay."""
         unused = () if weights.get("energy") else (METABOLIC_RATE,)
-        by_row = {f"cost/{name}": weight for name, weight in weights.items()}
+        by_row = {f"cost/{name}": weight for name, weight in weights.items() if weight}
         return Exact(self.assembly, start, by_row, held=[*held, *unused], dropped=unused)
 
 

@@ -23,7 +23,7 @@ from gaitprior.ocp.terms.markers import FLOOR
 from gaitprior.ocp.tracked import Notes, Tracking
 from gaitprior.scenario import AN_OBJECT, Scenario, StoredScenario
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "solution.safetensors"
 RESULT_KIND = "gait"
 TIME = "time_s"

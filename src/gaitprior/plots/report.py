@@ -1,4 +1,4 @@
-"""One page on one gait: its measures, the scored curves, other angles, moments and muscles."""
+"""One page on one gait: its measures, the scored curves, other angles, loads and muscles."""
 
 from collections.abc import Iterable
 from textwrap import shorten
@@ -20,6 +20,7 @@ from gaitprior.base.channels import SCORED_CHANNELS
 from gaitprior.body.anatomy import measured_angles
 from gaitprior.body.model import opposite, stem
 from gaitprior.data.references import Reference
+from gaitprior.ocp.joint_forces import with_joint_forces
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.curves import Row, draw_cycle, draw_row
 from gaitprior.plots.measures import draw_measures, measures_height_in
@@ -30,9 +31,10 @@ _PANELS, _TOP_HEIGHT_IN, _ROW_HEIGHT_IN, _MARGIN_IN = 5, 3.1, 2.5, 0.3
 _PLACES = {"left": 0.058, "right": 0.985, "bottom": 0.2, "top": 0.79, "wspace": 0.45}
 _OTHER_ANGLES = ("pelvis_tilt", "lumbar_bending", "hip_adduction_r", "mtp_angle_r", "arm_flex_r")
 _MOMENTS = ("hip_flexion_r", "knee_flexion_r", "ankle_angle_r", "hip_adduction_r", "hip_rotation_r")
+_JOINTS = ("hip_r", "knee_r", "ankle_r")
 _LEFT_COLOR, _LEFT_DASHES = PALETTE[3], (4, 1.5)
 _UNITS = {"angle": "°", "moment": "N·m/kg", "activation": "activation"}
-_UNITS |= {"force": "N", "device": "N·m"}
+_UNITS |= {"force": "N", "device": "N·m", "joint": "BW"}
 _BASELINE: dict[str, Any] = {"color": PALETTE[2], "linewidth": 1.2, "zorder": 1.9}
 _HEADING = "cadence_spm", "duty_factor", "cost_of_transport"
 
@@ -93,7 +95,7 @@ class _Strip(NamedTuple):
 
 def _tables(solution: Solution) -> dict[str, pd.DataFrame]:
     """By kind, the curves of both sides, each from its own foot's strike."""
-    model, samples = solution.model, sampled(solution)
+    model, samples = solution.model, sampled(with_joint_forces(solution))
     devices_nm = of_kind(samples, "device_moment")
     bare = {opposite(n): 0.0 for n in devices_nm.columns if opposite(n) not in devices_nm}
     tables = {
@@ -101,6 +103,7 @@ def _tables(solution: Solution) -> dict[str, pd.DataFrame]:
         "moment": pd.DataFrame(measured_angles(model, of_kind(samples, "moment"))) / model.mass_kg,
         "activation": of_kind(samples, "activation"),
         "force": of_kind(samples, "muscle_force"),
+        "joint": of_kind(samples, "joint_force"),
         "device": devices_nm.assign(**bare),
     }
     if not solution.scenario.full_cycle:  # only the right side is drawn
@@ -113,6 +116,7 @@ def _rows(solution: Solution, tables: dict[str, pd.DataFrame]) -> list[_Strip]:
     rates_w = of_kind(solution.nodes, "metabolic_rate").mean().groupby(_on_the_right).sum()
     costliest = list(rates_w.drop(muscles).nlargest(_PANELS).index)
     others = "Unedited muscles" if muscles else "Muscles"
+    caveat = ", approximate: import the model again" if solution.model.borrows_pulls else ""
     rows = [
         _first("Joints at the edits, with the model's signs", "angle", joints),
         _first("Edited muscles", "activation", muscles),
@@ -120,6 +124,7 @@ def _rows(solution: Solution, tables: dict[str, pd.DataFrame]) -> list[_Strip]:
         _first("Devices", "device", _paired(tables["device"])),
         _Strip("Other angles", "angle", list(tables["angle"].filter(_OTHER_ANGLES).columns)),
         _Strip("Net joint moments", "moment", list(tables["moment"].filter(_MOMENTS).columns)),
+        _Strip(f"Joint forces{caveat}", "joint", list(tables["joint"].filter(_JOINTS).columns)),
         _Strip(f"{others} that use the most energy", "activation", costliest),
     ]
     return [row for row in rows if row.shown]

@@ -1,4 +1,4 @@
-"""One page on one reconstruction: angles, moments, ground forces and the markers' error."""
+"""One page on one reconstruction: angles, moments, forces and the markers' error."""
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,8 @@ from gaitprior.analysis.tracking import forces_bw, measured
 from gaitprior.base.channels import SIDES
 from gaitprior.body.anatomy import measured_angles
 from gaitprior.body.points import marker_errors_mm
+from gaitprior.body.pulls import LEG_JOINTS
+from gaitprior.ocp.joint_forces import joint_forces_bw
 from gaitprior.ocp.solution import TIME, Solution
 from gaitprior.plots.style import MEASURED, PALETTE, add_legend, add_notes, theme
 
@@ -19,6 +21,7 @@ _JOINTS = {
     "ankle_angle": "Dorsiflexion",
 }
 _FORCES = {"grf_x": "Fore–aft force", "grf_y": "Vertical force", "grf_z": "Lateral force"}
+_LOADED = {joint: f"{joint.capitalize()} joint force" for joint in LEG_JOINTS}
 _SIDES = {"r": ("right", PALETTE[0], "-"), "l": ("left", PALETTE[1], "--")}
 _WORST_MARKERS = 12
 
@@ -31,12 +34,13 @@ def plot_tracking_report(result: Solution) -> Figure:
     )
     errors_mm = marker_errors_mm(model, result.positions, seen)
     with theme():
-        figure = Figure(figsize=(13, 11), layout="constrained")
-        axes = figure.subplot_mosaic("abc;def;ghi;jjk")
-        rows = [[axes[name] for name in row] for row in ("abc", "def", "ghi")]
+        figure = Figure(figsize=(13, 13.5), layout="constrained")
+        axes = figure.subplot_mosaic("abc;def;ghi;lmn;jjk")
+        rows = [[axes[name] for name in row] for row in ("abc", "def", "ghi", "lmn")]
         draw_sides(rows[0], angles * np.degrees(1), _JOINTS, "°")
         draw_sides(rows[1], moments / model.mass_kg, _JOINTS, "N·m/kg")
         draw_forces(rows[2], forces_bw(result), seen)
+        draw_sides(rows[3], _joint_forces_bw(result), _LOADED, "body weights")
         axes["j"].plot(errors_mm, color=MEASURED, alpha=0.25, linewidth=0.7)
         axes["j"].plot(errors_mm.mean(axis=1), color="black", label="mean of the markers")
         axes["j"].set(xlabel="Time (s)", ylabel="Distance from each marker (mm)", ylim=(0, None))
@@ -48,6 +52,12 @@ def plot_tracking_report(result: Solution) -> Figure:
     failure = "" if result.converged else f"NOT CONVERGED: {result.record.status}."
     add_notes(figure, [failure, *(f"Warning: {warning}." for warning in result.notes.warnings)])
     return figure
+
+
+def _joint_forces_bw(result: Solution) -> pd.DataFrame:
+    """A joint that no muscle crosses gets an empty panel."""
+    forces_bw = of_kind(joint_forces_bw(result).set_index(result.nodes[TIME]), "joint_force")
+    return forces_bw.reindex(columns=[f"{joint}_{side}" for joint in LEG_JOINTS for side in SIDES])
 
 
 def draw_forces(row: list[Axes], own_bw: pd.DataFrame, measured_bw: pd.DataFrame) -> None:

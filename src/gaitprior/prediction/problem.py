@@ -13,6 +13,7 @@ from gaitprior.ocp.node import Node
 from gaitprior.ocp.problem import HALF_CYCLE_RANGE_S, Problem, variables_of
 from gaitprior.ocp.terms import Term
 from gaitprior.ocp.terms.effort import arm_torque, effort, energy, recruitment
+from gaitprior.ocp.terms.joints import JOINT_TERMS
 from gaitprior.ocp.terms.own import own_term
 from gaitprior.ocp.terms.prior import likelihood
 from gaitprior.ocp.terms.smoothness import roughness
@@ -28,6 +29,8 @@ _UNEVEN = 1e-4
 def gait_problem(scenario: Scenario, body: EditedBody, prior: Prior) -> Problem:
     own = {name: partial(own_term, name=name, cost=cost) for name, cost in scenario.costs.items()}
     terms: dict[str, Term] = {"prior": partial(likelihood, prior=prior), **TERMS, **own}
+    # Each of these ties all the muscles of a joint together, so only a weight brings it in.
+    terms |= {name: term for name, term in JOINT_TERMS.items() if scenario.cost_weights[name]}
     idle = () if scenario.cost_weights["prior"] else ("prior",)  # its Hessian is dense
 
     def conditions(node: Node) -> Iterable[Condition]:
@@ -88,5 +91,5 @@ def _one_sided_costs(problem: Problem, variables: np.ndarray) -> set[str]:
     stirred = variables + np.random.default_rng(0).uniform(0, 0.05, len(variables))
     now, later = map(problem.assembly.values, problem.mesh.parts(stirred))
     uneven = problem.rows.names[~np.isclose(now, later, rtol=1e-7, atol=1e-12)]
-    built_in = {f"cost/{name}" for name in ("prior", *TERMS)}
+    built_in = {f"cost/{name}" for name in ("prior", *TERMS, *JOINT_TERMS)}
     return {name for name in uneven if name.startswith("cost/")} - built_in

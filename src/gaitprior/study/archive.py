@@ -23,7 +23,7 @@ from gaitprior.ocp.solution import Record, Solution, as_solved
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario, StoredScenario
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FILE_NAME = "solutions.safetensors"
 # The binary places that each kind of variable keeps. Positions are differenced twice, and
 # stretches once. Speed, duration and metabolic rate are kept whole.

@@ -15,6 +15,7 @@ from gaitprior.body.osim import ERROR_FILE, MODEL_FILE, REPORT_FILE, Report, aud
 from gaitprior.body.osim.joints import read_segments
 from gaitprior.body.osim.paths import fit_paths
 from gaitprior.body.osim.posing import Poser, as_tuple, read_osim
+from gaitprior.body.osim.pulls import with_pulls
 from gaitprior.body.osim.tree import Tree, named
 
 
@@ -37,6 +38,7 @@ def convert(path: Path) -> tuple[Model, Report]:
             max_velocity_lopt_per_s=muscle.getMaxContractionVelocity(),
             fast_twitch_share=anatomy.fast_twitch_share(name),
             path=paths[name],
+            pulls=(),
         )
         for name, muscle in named(source, opensim.Muscle).items()
         if name in paths
@@ -55,7 +57,7 @@ def convert(path: Path) -> tuple[Model, Report]:
         ],
         "markers": [_marker(*item, poser.tree) for item in named(source, opensim.Marker).items()],
     }
-    model = validate(Model, content, source="the converted model")
+    model = with_pulls(poser, validate(Model, content, source="the converted model"))
     return model, audit.report(poser, coordinates, paths)
 
 

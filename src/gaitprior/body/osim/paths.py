@@ -26,7 +26,7 @@ _STEP_RAD = 1e-4
 
 def spans(poser: Poser, coordinates: list[Coordinate]) -> np.ndarray:
     """Whether each coordinate changes the length of each muscle: (coordinate, muscle)."""
-    poses, muscles = _symmetric_poses(coordinates)[:_PROBED_POSES], list(poser.muscles)
+    poses, muscles = symmetric_poses(coordinates)[:_PROBED_POSES], list(poser.muscles)
     lengths = _lengths_m(poser, coordinates, poses, muscles)
     changes = [
         _lengths_m(poser, coordinates, poses + step, muscles) - lengths
@@ -39,7 +39,7 @@ def fit_paths(poser: Poser, coordinates: list[Coordinate]) -> dict[str, MusclePa
     """A path for each muscle that spans a free coordinate."""
     names = np.array([coordinate.name for coordinate in coordinates])
     muscles = np.array(list(poser.muscles))
-    poses, spanned = _symmetric_poses(coordinates), spans(poser, coordinates)
+    poses, spanned = symmetric_poses(coordinates), spans(poser, coordinates)
     measure = partial(_lengths_m, poser, coordinates)
 
     lengths = measure(progress(poses, "Measuring muscle lengths"), muscles.tolist())
@@ -66,7 +66,7 @@ def disputed(
     Around some wrapping surfaces, they are not the slopes of its own lengths. No fit can meet both.
     """
     gaps_m: dict[str, list[float]] = {muscle: [] for muscle in paths}
-    for values in progress(_symmetric_poses(coordinates)[: 2 * _PROBED_POSES], "Checking the fit"):
+    for values in progress(symmetric_poses(coordinates)[: 2 * _PROBED_POSES], "Checking the fit"):
         pose = {c.name: value for c, value in zip(coordinates, values, strict=True)}
         poser.set_pose(pose)
         for muscle, path in paths.items():
@@ -84,7 +84,7 @@ def _lengths_m(
     return np.array([poser.lengths_m(dict(zip(names, p, strict=True)), muscles) for p in poses])
 
 
-def _symmetric_poses(coordinates: list[Coordinate]) -> np.ndarray:
+def symmetric_poses(coordinates: list[Coordinate]) -> np.ndarray:
     """Poses, each followed by its mirror image, so that both sides get the same fit."""
     low, high = np.transpose([coordinate.range for coordinate in coordinates])
     poses = qmc.scale(qmc.Sobol(len(coordinates), seed=0).random(_POSES), low, high)
