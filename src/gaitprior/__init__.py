@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gaitprior.analysis.summary import summarise as summarise
     from gaitprior.api.compare import compare as compare
     from gaitprior.api.export import export as export
+    from gaitprior.api.export_mujoco import export_mujoco as export_mujoco
     from gaitprior.api.reconstruct import reconstruct as reconstruct
     from gaitprior.api.scale_model import scale_model as scale_model
     from gaitprior.api.simulate import simulate as simulate
@@ -30,6 +31,7 @@ _MODULES = {
     "Solution": "ocp.solution",
     "compare": "api.compare",
     "export": "api.export",
+    "export_mujoco": "api.export_mujoco",
     "gait_cycle": "analysis.cycle",
     "import_model": "body.osim",
     "inspect": "formats.read",

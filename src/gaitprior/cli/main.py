@@ -19,6 +19,7 @@ from gaitprior.base.errors import InputError
 from gaitprior.base.interrupts import interrupts_kept
 from gaitprior.base.storage import blank_seal, require_folder, sealed, write_own
 from gaitprior.cli.compare import compare
+from gaitprior.cli.control import export_mujoco
 from gaitprior.cli.import_model import import_model
 from gaitprior.cli.reconstruct import reconstruct
 from gaitprior.cli.text import (
@@ -118,6 +119,7 @@ def inspect(
 
 for command in compare, reconstruct, import_model, train:
     app.command()(command)
+app.command()(export_mujoco)
 
 
 def main(command: typer.Typer = app) -> None:
