@@ -205,6 +205,13 @@ experiments:
     vary:
       weights.prior: [3, 0.3]
       slope_percent: [-18, -10, -5, 0, 5, 10, 20]
+  # Cuffs fitted to synthetic, noisy recordings of these walks. See docs/cuffs.md.
+  cuffs:
+    extra: true
+    scenario: {speed: 1.2, body: {cuffs: {ankle_angle: {stiffness_nm_per_rad: 400, damping_nms_per_rad: 8}}}}
+    cases:
+      spring: {body: {springs: {ankle_angle: {stiffness_nm_per_rad: 200}}}}
+      motor: {body: {exoskeletons: {ankle_angle: {min_nm: -40, max_rate_nm_per_s: 300}}}}
   # The adults' prior, a fine-tuned one and a new one, on children. See docs/validation.md.
   children:
     extra: true

@@ -12,6 +12,7 @@ from gaitprior.body.points import joints_m
 from gaitprior.cli.text import describe_gait
 from gaitprior.plots.report import plot_report
 from gaitprior.study.archive import Archive
+from gaitprior.study.experiments.cuffs import Recordings, recovery_table
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ROUGHLY = {"nodes": 10, "tolerance": 1, "constraint_tolerance": 1e-2, "barrier": 1e-3}
@@ -82,6 +83,14 @@ def shin_force_n(gait):
 def test_an_edit_moves_the_gait_in_the_known_direction(usual, solved, name, measure, least_change):
     change = measure(solved(name)) / measure(usual) - 1
     assert change / least_change > 1
+
+
+def test_a_soft_cuff_is_found_again_in_a_recording_of_its_walk(solved):
+    recordings = Recordings(strides=4, draws=3, noises=[(0.2, 0.2)])
+    (row,) = recovery_table([solved("soft_cuff")], recordings).to_dict("records")
+    assert (row["data"], row["device"], row["refused"]) == ("synthetic", "spring", 0)
+    assert row["stiffness_rms_percent"] < 3
+    assert row["damping_rms_percent"] < 30  # on ten nodes, differences miss some of the rate
 
 
 def test_an_exoskeleton_pushes_off_within_its_limit_and_saves_energy(usual, one_motor):

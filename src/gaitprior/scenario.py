@@ -195,6 +195,7 @@ class Scenario(WithDicts):
         """Whether both halves are solved, as they must be when an edit names one side."""
         body, shoes = self.body, self.contact.shoes
         names = *body.muscles, *body.loads, *body.springs, *body.exoskeletons, *body.joints
+        names += tuple(body.cuffs)
         return any((self.solver.full_cycle, shoes.right, shoes.left, *map(side_of, names)))
 
     @property

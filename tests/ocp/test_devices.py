@@ -24,6 +24,7 @@ MOTOR = {
     "net_power_w": 5,
     "mean_nm": -8,
 }
+CUFF = {"stiffness_nm_per_rad": 400, "damping_nms_per_rad": 8}
 EVERYTHING = {
     "muscles": {"soleus": {"reflex_gain_s": 0.5}, "tib_ant": {"strength": 0}},
     "joints": {"knee_angle": {"min_deg": -40}, "mtp_angle": {"locked_deg": 0}},
@@ -42,6 +43,7 @@ EVERYTHING = {
         "damping_ns_per_m": 3,
     },
     "exoskeletons": {"hip_flexion": MOTOR},
+    "cuffs": {"ankle_angle": CUFF, "hip_flexion": CUFF},
 }
 
 
@@ -135,6 +137,44 @@ def test_a_motors_rows_are_its_power_its_rate_and_their_means(posed, shipped_wal
     net_w = row(problem, x, f"motor_net_power/{name}") * mass_kg + 5
     np.testing.assert_allclose(net_w, power_w.mean())
     np.testing.assert_allclose(row(problem, x, f"motor_mean/{name}") * mass_kg - 8, -20)
+
+
+def test_a_cuff_in_series_softens_a_spring_but_no_stop(posed, shipped_walk):
+    others = {"springs": {"knee_angle": {"stiffness_nm_per_rad": 200}}}
+    others["joints"] = {"knee_angle": {"min_deg": -40}}
+    gives = {
+        f"cuff/knee_angle_{s}": -shipped_walk.nodes[f"position/knee_angle_{s}"] / 3 for s in "rl"
+    }
+    problem, x = posed(others | {"cuffs": {"knee_angle": {"stiffness_nm_per_rad": 400}}}, gives)
+    np.testing.assert_allclose(row(problem, x, "cuff/knee_angle_l"), 0, atol=1e-9)
+    softer = posed(others | {"springs": {"knee_angle": {"stiffness_nm_per_rad": 400 / 3}}})
+    for name in "balance/knee_angle_r", "balance/knee_angle_l":
+        np.testing.assert_allclose(row(problem, x, name), row(*softer, name), atol=1e-9)
+
+
+def test_a_motor_pays_for_what_its_cuff_dissipates(posed, shipped_walk):
+    phase = np.linspace(0, 2 * np.pi, len(shipped_walk.nodes), endpoint=False)
+    spin = np.sin(np.pi / 10) * 20 / shipped_walk.stride_s  # of a sinusoid, by central differences
+    torque_nm = 0.05 * (400 * np.sin(phase) + 8 * spin * np.cos(phase))
+    waves = {
+        "cuff/hip_flexion_r": 0.05 * np.sin(phase),
+        "exoskeleton/hip_flexion_r": torque_nm / 10,
+    }
+    body = {"exoskeletons": {"hip_flexion_r": MOTOR | {"max_nm": 40}}}
+    problem, x = posed(body | {"cuffs": {"hip_flexion": CUFF}}, waves)
+    assert [*problem.body.devices.cuffs] == ["hip_flexion_r"]
+    np.testing.assert_allclose(row(problem, x, "cuff/hip_flexion_r"), 0, atol=1e-9)
+    soft, rigid = (
+        row(*own, "motor_net_power/hip_flexion_r") for own in [(problem, x), posed(body, waves)]
+    )
+    np.testing.assert_allclose((soft - rigid) * problem.model.mass_kg, 8 * (0.05 * spin) ** 2 / 2)
+
+
+def test_a_cuff_needs_a_device_and_a_stiffness(posed):
+    with pytest.raises(InputError, match=r"body\.cuffs\.knee_angle: no spring or exoskeleton"):
+        posed({"cuffs": {"knee_angle": CUFF}, "joints": {"knee_angle": {"min_deg": -40}}})
+    with pytest.raises(InputError, match="a soft cuff needs stiffness_nm_per_rad too"):
+        posed({"cuffs": {"knee_angle": {"damping_nms_per_rad": 1}}})
 
 
 def test_a_reflex_is_linear_beyond_its_threshold_and_levels_off_at_the_cap():

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from gaitprior.base.channels import ARM_ANGLES
 from gaitprior.base.errors import InputError
 from gaitprior.body import edits
-from gaitprior.body.edits import FREE, Body, Exoskeleton, Joint, by_part, side_of
+from gaitprior.body.edits import FREE, Body, Cuff, Exoskeleton, Joint, by_part, side_of
 from gaitprior.body.model import Model, stem
 
 STOP_STIFFNESS_NM_PER_RAD = 3000.0  # a peak moment of walking passes a stop by about 2°
@@ -25,6 +25,7 @@ class JointSpring(NamedTuple):
     stiffness_nm_per_rad: float
     neutral_rad: float
     damping_nms_per_rad: float = 0.0
+    is_stop: bool = False  # it acts on the joint itself, and through no cuff
 
 
 class Band(NamedTuple):
@@ -67,6 +68,7 @@ class Devices(NamedTuple):
     springs: tuple[JointSpring, ...]  # the scenario's, and then the stops that limit a range
     band: Band | None
     motors: Mapping[str, Exoskeleton]  # by coordinate
+    cuffs: Mapping[str, Cuff]  # the soft ones, by coordinate
     ranges_rad: Mapping[str, tuple[float, float]]  # in place of a coordinate's own
     braced: tuple[str, ...]  # locked by a device, whose moment is whatever that takes
     free: Mapping[str, tuple[str, ...]]  # the parameters that each `free` key stands for
@@ -91,10 +93,12 @@ class Devices(NamedTuple):
         limits = _limits(model, body)
         by_device = [(name, joint) for name, joint in limits if joint.held_by == "device"]
         braced = [name for name, joint in by_device if joint.locked_deg is not None]
+        motors = _motors(angles, body)
         return cls(
             springs=(*springs, *(stop for limit in by_device for stop in _stops(*limit))),
             band=_band(model, body),
-            motors=_motors(angles, body),
+            motors=motors,
+            cuffs=_cuffs(angles, body, worn={*motors, *(s.coordinate for s in springs)}),
             ranges_rad=_ranges_rad(model, limits),
             braced=tuple(dict.fromkeys(braced)),
             free=dict(free),
@@ -104,14 +108,16 @@ class Devices(NamedTuple):
         for i, spring in enumerate(self.springs):
             for field in "stiffness_nm_per_rad", "neutral_rad", "damping_nms_per_rad":
                 yield f"spring/{i}/{field}", getattr(spring, field)
+        for name, cuff in self.cuffs.items():
+            yield from ((f"cuff/{name}/{field}", value) for field, value in cuff)
         if self.band:
             yield from ((f"{BAND}/{field}", value) for field, value in self.band._asdict().items())
 
     @property
     def form(self) -> object:
         """What their equations depend on, but for the `parameters`."""
-        springs = [(spring.coordinate, spring.direction, spring.clutch) for spring in self.springs]
-        return springs, bool(self.band), [*self.motors], self.braced
+        springs = [(s.coordinate, s.direction, s.clutch, s.is_stop) for s in self.springs]
+        return springs, bool(self.band), [*self.motors], [*self.cuffs], self.braced
 
 
 def joint_angles(model: Model) -> list[str]:
@@ -119,7 +125,7 @@ def joint_angles(model: Model) -> list[str]:
     return [name for name in angles if name not in model.root_coordinates]
 
 
-def _numbers(device: edits.Spring | edits.SpringBetweenFeet) -> dict[str, float]:
+def _numbers(device: edits.Spring | edits.SpringBetweenFeet) -> dict[str, Any]:
     given = ((CHOICES[key], value) for key, value in device if key in CHOICES)
     return {c.field: c.start if value == FREE else value * c.per_given for c, value in given}
 
@@ -157,6 +163,17 @@ def _motors(angles: list[str], body: Body) -> dict[str, Exoskeleton]:
     return motors
 
 
+def _cuffs(angles: list[str], body: Body, worn: set[str]) -> dict[str, Cuff]:
+    """That of one side goes before that of both."""
+    cuffs: dict[str, Cuff] = {}
+    for key, cuff in sorted(body.cuffs.items(), key=lambda item: side_of(item[0])):
+        named = [n for n, _ in by_part({key: cuff}, angles, key="body.cuffs", what="joint angle")]
+        if cuff != Cuff() and worn.isdisjoint(named):
+            raise InputError(f"body.cuffs.{key}: no spring or exoskeleton acts on that angle")
+        cuffs |= dict.fromkeys(named, cuff)
+    return {name: cuff for name, cuff in cuffs.items() if name in worn and cuff != Cuff()}
+
+
 def _limits(model: Model, body: Body) -> list[tuple[str, Joint]]:
     """Those of `joints`, and the arms'."""
     angles = joint_angles(model)
@@ -177,9 +194,8 @@ def _limits(model: Model, body: Body) -> list[tuple[str, Joint]]:
 def _stops(name: str, joint: Joint) -> Iterator[JointSpring]:
     for direction, limit_deg in (-1, joint.min_deg), (1, joint.max_deg):
         if limit_deg is not None:
-            yield JointSpring(
-                name, direction, "none", STOP_STIFFNESS_NM_PER_RAD, np.radians(limit_deg)
-            )
+            stiffness, limit_rad = STOP_STIFFNESS_NM_PER_RAD, np.radians(limit_deg)
+            yield JointSpring(name, direction, "none", stiffness, limit_rad, is_stop=True)
 
 
 def _ranges_rad(model: Model, limits: list[tuple[str, Joint]]) -> dict[str, tuple[float, float]]:

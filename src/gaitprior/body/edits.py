@@ -122,6 +122,19 @@ class Exoskeleton(Settings):
         return self
 
 
+class Cuff(Settings):
+    """Straps and soft tissue, as a spring and a damper between a joint's devices and the limb."""
+
+    stiffness_nm_per_rad: float | None = Field(None, ge=1, le=100_000)  # None is rigid
+    damping_nms_per_rad: float = Field(0.0, ge=0, le=1000)
+
+    @model_validator(mode="after")
+    def _check_stiffness(self) -> Self:
+        if self.damping_nms_per_rad and self.stiffness_nm_per_rad is None:
+            raise ValueError("damping_nms_per_rad: a soft cuff needs stiffness_nm_per_rad too")
+        return self
+
+
 class Shoe(Settings):
     """Factors on the contact's own values."""
 
@@ -141,6 +154,7 @@ class Body(WithDicts):
     loads: Annotated[dict[str, Load], MAY_BE_EMPTY] = Field({})  # by segment
     springs: Annotated[dict[str, Spring], MAY_BE_EMPTY] = Field({})  # by coordinate
     exoskeletons: Annotated[dict[str, Exoskeleton], MAY_BE_EMPTY] = Field({})
+    cuffs: Annotated[dict[str, Cuff], MAY_BE_EMPTY] = Field({})  # of those two, by coordinate
     joints: Annotated[dict[str, Joint], MAY_BE_EMPTY] = Field({})  # by coordinate
     # Locks the arms' angles in the model's default pose, but for those that `joints` names. Straps
     # hold bound arms, and the person holds held ones.

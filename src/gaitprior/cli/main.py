@@ -20,6 +20,7 @@ from gaitprior.base.interrupts import interrupts_kept
 from gaitprior.base.storage import blank_seal, require_folder, sealed, write_own
 from gaitprior.cli.compare import compare
 from gaitprior.cli.control import export_mujoco
+from gaitprior.cli.fit_cuff import fit_cuff
 from gaitprior.cli.import_model import import_model
 from gaitprior.cli.reconstruct import reconstruct
 from gaitprior.cli.text import (
@@ -117,7 +118,7 @@ def inspect(
     print(json.dumps(found, indent=2) if as_json else describe_file(found))
 
 
-for command in compare, reconstruct, import_model, train:
+for command in compare, reconstruct, import_model, train, fit_cuff:
     app.command()(command)
 app.command()(export_mujoco)
 

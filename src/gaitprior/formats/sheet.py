@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gaitprior.base.settings import unknown
+from gaitprior.base.yaml_text import plain_key
 from gaitprior.formats.text import MISSING, Line, TextFile, separator_of
 
 MAX_TITLES = 100
@@ -54,6 +55,22 @@ def _fits(file: TextFile, line: Line, is_header: Callable[[list[str]], bool]) ->
         f"{text[: csv.field_size_limit() // 10]}\n" for text in file.texts[line.number - 1 :][:9]
     )
     return is_header(next(csv.reader(lines, delimiter=separator_of(line) or ",")))
+
+
+def read_series(path: Path, names: Sequence[str]) -> pd.DataFrame:
+    """`time` and some other columns of numbers. A heading may have capitals, and spaces for `_`."""
+    file, names = TextFile(path), ["time", *names]
+    header, table = read_cells(file, lambda cells: "time" in map(plain_key, cells))
+    found = [*map(plain_key, table.columns)]
+    for name in names:
+        if name not in found:
+            raise file.error(header, unknown("column", name, found))
+        if found.count(name) > 1:
+            raise file.error(header, f"two columns are named {name!r}")
+    cells = table.set_axis(found, axis=1)[names].itertuples(name=None)
+    rows = [Line(number, ";".join(own)) for number, *own in cells]
+    values = file.numbers(Line(header.number, ";".join(names)), rows, names)
+    return pd.DataFrame(values, columns=names)
 
 
 def read_sheet(path: Path, numbers: Sequence[str], labels: Sequence[str] = ()) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Rows that only some scenarios have: a step width, a motor's limits, a stretch reflex."""
+"""Rows that only some scenarios have: a step width, a motor's limits, a cuff, a stretch reflex."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from gaitprior.body.model import stem
 from gaitprior.body.muscle import activation_after, reflex_excitation
 from gaitprior.nlp.kernels import Trace
 from gaitprior.nlp.mesh import HalfMesh, Quantity, Tap
-from gaitprior.ocp.devices import spring_moment_nm
+from gaitprior.ocp.devices import cuff_imbalance_nm, device_motion, spring_moment_nm
 from gaitprior.ocp.muscles import muscle_states
 from gaitprior.ocp.node import TORQUE_UNIT_NM, Names, Node, named
 
@@ -31,6 +31,7 @@ def body_conditions(node: Node) -> Iterator[Condition]:
     """Those that the body's edits bring."""
     yield from _reflexes(node)
     yield from _motor_limits(node)
+    yield from _cuffs(node)
     if node.mesh.is_periodic:
         yield from _motor_means(node)
         yield from _passive_clutches(node)
@@ -62,6 +63,12 @@ def _reflexes(node: Node) -> Iterator[Condition]:
         yield Condition([Quantity(f"reflex/{n}", 0) for n in names], formula.on(body, node.mesh))
 
 
+def _cuffs(node: Node) -> Iterator[Condition]:
+    for name in node.body.devices.cuffs:
+        imbalance = cuff_imbalance_nm(node, name) / node.number(named("unit", name))
+        yield Condition([Quantity(f"cuff/{name}", 0, 0)], node.trace({f"cuff/{name}": imbalance}))
+
+
 def _motor_limits(node: Node) -> Iterator[Condition]:
     """Each row is a share of its limit."""
     shares: dict[Names, ca.SX] = {}
@@ -90,7 +97,7 @@ def _motor_means(node: Node) -> Iterator[Condition]:
 
 
 def _power_w(node: Node, motor: str) -> ca.SX:
-    return node.exoskeleton_nm(motor) * node.motion.velocity[motor]
+    return node.exoskeleton_nm(motor) * device_motion(node, motor)[1]
 
 
 def _passive_clutches(node: Node) -> Iterator[Condition]:
@@ -98,7 +105,7 @@ def _passive_clutches(node: Node) -> Iterator[Condition]:
     powers: dict[str, ca.SX] = defaultdict(float)
     for i, spring in enumerate(node.body.devices.springs):
         if spring.clutch != "none":
-            power_w = spring_moment_nm(node, i) * node.motion.velocity[spring.coordinate]
+            power_w = spring_moment_nm(node, i) * device_motion(node, spring.coordinate)[1]
             powers[f"clutch_power/{spring.coordinate}"] += power_w / node.number("mass_kg")
     return _cycle_means(node, powers, -np.inf, _CLUTCH_GAIN_W_PER_KG)
 

@@ -1,4 +1,4 @@
-"""The moments of springs, stops, braces and motors at a node."""
+"""The moments of springs, stops, braces, motors and cuffs at a node."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from gaitprior.body.devices import BAND, FEET, Band
 from gaitprior.body.edits import side_of
 from gaitprior.body.skeleton import Wrench
 from gaitprior.body.smooth import step, taut
+from gaitprior.nlp.mesh import Tap
 from gaitprior.ocp.node import TORQUE_UNIT_NM, Node
 
 _SLACK_SMOOTHING_RAD = 0.02
@@ -28,11 +29,38 @@ def joint_device_moments_nm(node: Node) -> dict[str, ca.SX]:
     return moments
 
 
+def device_motion(node: Node, name: str) -> tuple[ca.SX, ca.SX]:
+    """The angle and rate of a joint's springs and motor: the joint's, plus what a cuff gives."""
+    angle, rate = node.motion.position[name], node.motion.velocity[name]
+    if name not in node.body.devices.cuffs:
+        return angle, rate
+    give_rad, give_radps = _give(node, name)
+    return angle + give_rad, rate + give_radps
+
+
+def cuff_imbalance_nm(node: Node, name: str) -> ca.SX:
+    """What the devices put into a soft cuff, less what it passes on. They have no inertia."""
+    devices, (give_rad, give_radps) = node.body.devices, _give(node, name)
+    moment = node.exoskeleton_nm(name) if name in devices.motors else 0
+    for i, spring in enumerate(devices.springs):
+        if spring.coordinate == name and not spring.is_stop:
+            moment += spring_moment_nm(node, i)
+    moment -= node.parameter(f"cuff/{name}/stiffness_nm_per_rad") * give_rad
+    return moment - node.parameter(f"cuff/{name}/damping_nms_per_rad") * give_radps
+
+
+def _give(node: Node, name: str) -> tuple[ca.SX, ca.SX]:
+    slope = node.variable(f"cuff/{name}", Tap.SLOPE)
+    return node.variable(f"cuff/{name}"), slope / node.half_cycle_s
+
+
 def spring_moment_nm(node: Node, i: int) -> ca.SX:
     """Of the body's spring of that number."""
-    name, direction, clutch, *_ = node.body.devices.springs[i]
-    deflection = node.motion.position[name] - node.parameter(f"spring/{i}/neutral_rad")
-    rate = node.motion.velocity[name]
+    name, direction, clutch, *_, is_stop = node.body.devices.springs[i]
+    angle, rate = node.motion.position[name], node.motion.velocity[name]
+    if not is_stop:
+        angle, rate = device_motion(node, name)
+    deflection = angle - node.parameter(f"spring/{i}/neutral_rad")
     if direction:
         rate *= step(direction * deflection, 2 * _SLACK_SMOOTHING_RAD)
         deflection = direction * taut(direction * deflection, _SLACK_SMOOTHING_RAD)

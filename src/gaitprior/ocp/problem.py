@@ -134,6 +134,8 @@ def variables_of(
             yield Quantity(f"torque/{name}", mirror=(f"torque/{twin}", sign))
         if name in body.devices.braced:
             yield Quantity(f"brace/{name}", mirror=(f"brace/{twin}", sign))
+        if name in body.devices.cuffs:
+            yield Quantity(f"cuff/{name}", mirror=(f"cuff/{twin}", sign))
         if motor := body.devices.motors.get(name):
             low, high = motor.min_nm / TORQUE_UNIT_NM, motor.max_nm / TORQUE_UNIT_NM
             yield Quantity(f"exoskeleton/{name}", low, high, mirror=(f"exoskeleton/{twin}", sign))

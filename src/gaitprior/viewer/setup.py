@@ -11,6 +11,7 @@ _EDITS = {
     "loads": "load on the {}",
     "springs": "spring at the {}",
     "exoskeletons": "motor at the {}",
+    "cuffs": "cuff at the {}",
     "joints": "limit at the {}",
 }
 _TOLD_OTHERWISE = {"weights", "costs", "model", "prior", "start", "gait"}
