@@ -21,6 +21,7 @@ import pandas as pd
 from gaitprior.base.channels import ANGLES, FORCES, PELVIS_ANGLES
 from gaitprior.base.storage import write_table
 from gaitprior.data.corpus import RATE_HZ, Corpus, frames_path
+from gaitprior.study.provenance import benchmarked_code, stamp
 
 # The default corpus, ten times that, and about the paper's 58 hours.
 FRAMES = (46_000, 460_000, 20_000_000)
@@ -141,3 +142,4 @@ if __name__ == "__main__":
     given = parser.parse_args()
     rows = [run(frames, given.max_read, given.scratch) for frames in given.frames]
     write_table(given.out, pd.DataFrame(rows))
+    stamp(given.out, benchmarked_code())

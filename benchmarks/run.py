@@ -28,6 +28,7 @@ from gaitprior.base.storage import copy_file, write_json, write_table
 from gaitprior.data.download import fetch
 from gaitprior.data.sources import load_sources
 from gaitprior.study.experiments.markers.outside import RUNNER_FORCES, RUNNER_MARKERS, RUNNER_MODEL
+from gaitprior.study.provenance import benchmarked_code, stamp
 
 PUBLISHED = ROOT / "results" / "published"
 
@@ -107,6 +108,8 @@ def main() -> None:
     ]
     table = pd.DataFrame(map(_row, results))
     write_table(given.out / "speed.csv", table)
+    for name in "speed", "speed_growth", "speed_suite":
+        stamp(given.out / f"{name}.csv", benchmarked_code())
     write_json(given.out / "speed_machine.json", _machine(given.jobs))
     print(table.drop(columns="note").to_string(index=False, float_format="%.3g", na_rep=""))
 

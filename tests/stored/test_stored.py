@@ -22,6 +22,7 @@ from gaitprior.ocp.joint_forces import joint_forces_bw
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import OBJECTIVES
 from gaitprior.study.archive import Archive
+from gaitprior.study.reconstructions import Reconstructions
 
 HERE = Path(__file__).parent
 MODEL = json.loads((HERE / "model-2.json").read_text(encoding="utf-8"))
@@ -224,3 +225,11 @@ def test_archive_1_whatever_is_shipped(other_defaults, tmp_path):
             assert knees.to_numpy().mean() == pytest.approx(knee_rad)
             prior = archive.save_prior(name, tmp_path / name).read_bytes()
             assert hashlib.sha256(prior).hexdigest().startswith(prior_sha256)
+
+
+def test_reconstruction_archive_1():
+    archive = Reconstructions.load(HERE / "reconstruction-archive-1.safetensors")
+    original = Solution.load(HERE / "reconstruction-1.safetensors")
+    entry, variables = archive.entries["own/trial"], archive.variables["own/trial"]
+    assert (entry.record, entry.tracking) == (original.record, original.tracking)
+    np.testing.assert_allclose(variables, original.nodes[list(entry.columns)], atol=1e-6)

@@ -175,6 +175,16 @@ def test_once_data_can_be_fetched_all_is_rebuilt_with_the_slurm_profiles_resourc
     assert profile["set-resources"].keys() - jobs.keys() == {"track"}
 
 
+def test_one_run_makes_every_target_and_reads_the_shipped_files_once_they_are_renewed(project):
+    project.append("config/quick.yaml", "assets: {speeds_mps: [1.2, 3.5]}\n")
+    project.replace("config/quick.yaml", FAILING, FAILING + "  models: {extra: true}\n")
+    plan = project.snakemake("--dry-run", "all", "assets", "extras", "sealed", GAITPRIOR_OFFLINE="")
+    assert "output: results/published/solutions.safetensors" in plan
+    waiting = re.findall(r"input: .*assets.installed.*\n +output: (\S+)", plan)
+    assert "results/quick/extras/solutions/models/runMaD.safetensors" in waiting
+    assert not [path for path in waiting if "/improved/" in path]
+
+
 def test_a_clusters_job_gets_its_whole_name_and_the_rebuilt_prior_without_the_data(project):
     solve = "solutions/improved/speed=3.5+gait=run"
     job = "--mode", "remote", "--force", "--target-jobs", f"solve:name={solve}"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from gaitprior import assets as shipped
 from gaitprior.data.download import MIRROR_VARIABLE, OFFLINE_VARIABLE, is_available, is_offline
 from gaitprior.base.errors import InputError
 from gaitprior.study.config import load_study
@@ -47,11 +48,23 @@ LOGS, BENCHMARKS = f"{OUT}/logs", f"{OUT}/benchmarks"
 PYTHON = sys.executable
 HOW_TO_GET_DATA = f"set {MIRROR_VARIABLE}, or connect and unset {OFFLINE_VARIABLE}"
 URGENT = 1000  # a priority above that of any solve
+INSTALLED = f"{OUT}/assets.installed"
 RUN = "{PYTHON:q} -m gaitprior.study {params.step} <<< {params.call:q} > {log}"
 
 
 def files(paths):
     return [Path(path).as_posix() for path in paths]
+
+
+def is_asked(target):
+    """Snakemake knows its targets only once it has read the rules: ask in an input function."""
+    return target in workflow.dag_settings.targets
+
+
+def inputs_of(job):
+    """In a run that renews the shipped files, a job that reads one waits for them."""
+    reads_shipped = any(path.is_relative_to(shipped.MODEL.parent) for path in job.inputs)
+    return files(job.inputs) + ([INSTALLED] if reads_shipped and is_asked("assets") else [])
 
 
 def params_of(job_of):
@@ -75,7 +88,7 @@ def add_rule(rule_name, outputs, names=".+", priority=0, local=False, job_of=Non
         name:
             rule_name
         input:
-            lambda wildcards: files(job_of(wildcards).inputs),
+            lambda wildcards: inputs_of(job_of(wildcards)),
         output:
             outputs,
         wildcard_constraints:

@@ -1,7 +1,6 @@
 """The report, the published copies and the package's assets. It comes after every other file."""
 
 from gaitprior.base.storage import copy_file
-from gaitprior.study.archive import FILE_NAME as ARCHIVE
 from gaitprior.study.jobs import Job
 from gaitprior.study.report.contents import contents
 from gaitprior.study.report.page import CAPTIONS, add_report
@@ -13,8 +12,9 @@ report: "../report/introduction.rst"
 
 ITEMS = contents(FIGURES + TABLES, study, CAPTIONS)
 RESULTS = [*FIGURES, *TABLES, *files([add_report(plan, [item.path for item in ITEMS])])]
-add_packing(plan)
-add_rule("pack_assets", [directory(f"{OUT}/assets")])
+ARCHIVES = files(add_packing(plan))
+RESULTS += ARCHIVES if study.publish and not plan.shipped else []
+add_rule("pack_assets", [directory(f"{OUT}/assets")], priority=URGENT)
 add_rules(plan.jobs.values())
 
 
@@ -56,7 +56,7 @@ def needing_data(target, inputs, block=None):
 rule publish:
     """Update results/published, and check its size. It has no output, so it always runs."""
     input:
-        needing_data("publish", with_published([*RESULTS, f"{OUT}/{ARCHIVE}"]), "publish"),
+        needing_data("publish", with_published(RESULTS), "publish"),
     params:
         **params_of(lambda _: Job("publish", require_size, [], {"folder": PUBLISHED})),
     log:
@@ -68,6 +68,9 @@ rule publish:
 use rule publish as assets with:
     input:
         needing_data("assets", f"{OUT}/assets", "assets"),
+    output:
+        temp(touch(INSTALLED)),
+    priority: URGENT
     params:
         **params_of(lambda _: Job("assets", install_assets, [], {"packed": f"{OUT}/assets"})),
     log:

@@ -2,13 +2,12 @@
 
 import hashlib
 import json
-import lzma
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -22,18 +21,12 @@ from gaitprior.ocp.problem import variables_of
 from gaitprior.ocp.solution import Record, Solution, as_solved
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario, StoredScenario
+from gaitprior.study.packing import from_planes, packed, planes, rounded, unpacked
 
 FORMAT_VERSION = 3
 FILE_NAME = "solutions.safetensors"
-# The binary places that each kind of variable keeps. Positions are differenced twice, and
-# stretches once. Speed, duration and metabolic rate are kept whole.
-PLACES = {"position": 36, "stretch": 25, "activation": 23, "torque": 22, "force": 22}
-# How far that rounding may move a residual or a cost term: this much, and this share of it.
-MARGIN = 1e-5
 # Version 1 leaves out the prior that gaitprior 0.1.0 shipped. This copy must never change.
 _PRIOR_OF_VERSION_1 = Path(__file__).with_name("prior-0.1.0.safetensors")
-
-T = TypeVar("T")
 
 
 class Solve(Settings):
@@ -83,7 +76,7 @@ class Archive:
                 prior_sha256=_sha256(prior),
             )
             solved = solution.nodes[list(_columns(scenario, model))].head(_rows(scenario))
-            variables[name] = _rounded(solved)
+            variables[name] = rounded(solved)
         return cls(study, model, solves, variables, priors)
 
     def only(self, names: Sequence[str]) -> Self:
@@ -104,26 +97,17 @@ class Archive:
         columns = _columns(Scenario(), self.model)
         index = _Index(study=self.study, model=self.model, columns=columns, solves=self.solves)
         parts = {"index": index.model_dump_json().encode()}
-        parts |= {f"variables/{name}": _planes(table) for name, table in self.variables.items()}
+        parts |= {f"variables/{name}": planes(table) for name, table in self.variables.items()}
         parts |= {f"priors/{sha}": prior for sha, prior in self.priors.items()}
-        arrays = {key: _packed(part) for key, part in parts.items()}
+        arrays = {key: packed(part) for key, part in parts.items()}
         save_arrays(path, arrays, {}, kind="archive", version=FORMAT_VERSION)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         migrations = {1: _add_prior_of_version_1}
         arrays, _ = load_arrays(path, kind="archive", version=FORMAT_VERSION, migrations=migrations)
-
-        def read(key: str, parse: Callable[[bytes], T]) -> T:
-            if key not in arrays:
-                raise InputError(f"{path}: {key}: the array is missing")
-            try:
-                return parse(lzma.decompress(arrays[key].tobytes()))
-            except (lzma.LZMAError, ValueError) as error:
-                raise InputError(f"{path}: {key}: damaged ({error})") from None
-
-        index = validate(_Index, read("index", json.loads), source=path)
-        stored = [read(key, bytes) for key in arrays if key.startswith("priors/")]
+        index = validate(_Index, unpacked(path, arrays, "index", json.loads), source=path)
+        stored = [unpacked(path, arrays, key, bytes) for key in arrays if key.startswith("priors/")]
         priors = {_sha256(prior): prior for prior in stored}
         solves = {
             name: solve.model_copy(update={"scenario": as_solved(solve.scenario, solve.record)})
@@ -135,8 +119,8 @@ class Archive:
                 raise InputError(f"{path}: {name}: its prior is not in the archive")
             edited = solve.scenario.body.wears_devices  # only they add variables
             columns = _columns(solve.scenario, index.model) if edited else index.columns
-            parse = partial(_table, nodes=_rows(solve.scenario), columns=columns)
-            variables[name] = read(f"variables/{name}", parse)
+            parse = partial(from_planes, nodes=_rows(solve.scenario), columns=columns)
+            variables[name] = unpacked(path, arrays, f"variables/{name}", parse)
         if index.columns != _columns(Scenario(), index.model):
             raise InputError(f"{path}: columns: not the variables that this gaitprior solves for")
         return cls(index.study, index.model, solves, variables, priors)
@@ -152,34 +136,9 @@ def _rows(scenario: Scenario) -> int:
     return scenario.nodes * (2 if scenario.full_cycle else 1)
 
 
-def _rounded(variables: pd.DataFrame) -> pd.DataFrame:
-    kinds = variables.columns.str.partition("/").get_level_values(0)
-    scales = np.array([2.0 ** PLACES.get(kind, np.nan) for kind in kinds])
-    values = variables.to_numpy()
-    rounded = np.where(np.isnan(scales), values, np.round(values * scales) / scales)
-    return pd.DataFrame(rounded, columns=variables.columns)
-
-
-def _planes(table: pd.DataFrame) -> bytes:
-    """The first byte of every number, then the second, and so on: the rounded ends are all zero."""
-    numbers = table.to_numpy("<f8").T.flatten()
-    return numbers.view(np.uint8).reshape(-1, 8).T.tobytes()
-
-
-def _table(planes: bytes, *, nodes: int, columns: tuple[str, ...]) -> pd.DataFrame:
-    numbers = np.frombuffer(planes, np.uint8).reshape(8, -1).T.flatten().view("<f8")
-    if not np.isfinite(numbers).all():
-        raise ValueError("holds values that are not finite")
-    return pd.DataFrame(numbers.reshape(len(columns), nodes).T, columns=list(columns))
-
-
-def _packed(content: bytes, preset: int = lzma.PRESET_DEFAULT) -> np.ndarray:
-    return np.frombuffer(lzma.compress(content, preset=preset), np.uint8)
-
-
 def _add_prior_of_version_1(arrays: dict[str, np.ndarray], _: Any) -> None:
     prior = _PRIOR_OF_VERSION_1.read_bytes()
-    arrays[f"priors/{_sha256(prior)}"] = _packed(prior, preset=0)
+    arrays[f"priors/{_sha256(prior)}"] = packed(prior, preset=0)
 
 
 def _sha256(content: bytes) -> str:

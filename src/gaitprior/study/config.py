@@ -14,11 +14,10 @@ from gaitprior.prior.settings import PriorSettings
 from gaitprior.scenario import Scenario, merge
 from gaitprior.study.blocks import Extras, Speed, Sweep
 from gaitprior.study.marker_cases import MarkerStudy
+from gaitprior.study.provenance import BENCHMARKS
 
 DEFAULT_METHOD = "improved"
 _OTHER_FOLDERS = ("published", "raw", "verify")
-# `make bench` publishes these tables. The plan itself refuses the names that it has a use for.
-_BENCHMARKS = ("speed", "speed_corpus", "speed_growth", "speed_suite")
 
 
 def overrides(scenario: Scenario) -> dict[str, Any]:
@@ -132,7 +131,7 @@ class Study(Settings):
     def _check_names(self) -> Self:
         if self.name in _OTHER_FOLDERS:
             raise ValueError(f"name: results/{self.name} has another use")
-        if taken := self.experiments.keys() & _BENCHMARKS:
+        if taken := self.experiments.keys() & BENCHMARKS:  # the plan refuses the names it uses
             raise ValueError(f"experiments: {min(taken)} is the name of a benchmark's table")
         used = {f"experiments.{name}.methods": e.methods for name, e in self.experiments.items()}
         of_one_method = {key: part for key, part in self if isinstance(part, Gaits | Extras)}

@@ -39,11 +39,19 @@ def reached(*steps: str) -> list[Place]:
 def _code(place: Place) -> str:
     """An imported name stands for its source, whatever else is imported beside it."""
     return "\n".join(
-        f"{own.module}.{place[1]}"
-        if place[1] and isinstance(own, ast.ImportFrom)
-        else ast.unparse(own)
+        f"{own.module}.{place[1]}" if place[1] and isinstance(own, ast.ImportFrom) else _spelt(own)
         for own in _statements(place)
     )
+
+
+def _spelt(node: object) -> str:
+    """Unlike `ast.unparse` and `ast.dump`, it is meant to be the same in each version of Python."""
+    if isinstance(node, list):
+        return f"[{','.join(map(_spelt, node))}]"
+    if not isinstance(node, ast.AST):
+        return ascii(node)
+    fields = (f"{key}={_spelt(own)}" for key, own in ast.iter_fields(node) if own not in (None, []))
+    return f"{type(node).__name__}({','.join(fields)})"
 
 
 @cache

@@ -6,7 +6,7 @@ The step's annotations say how each argument is read, and what it returns is sav
 import inspect
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from types import NoneType, UnionType
@@ -18,6 +18,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from gaitprior.base.errors import InputError
 from gaitprior.base.storage import write_json, write_table
 from gaitprior.data.references import Reference, load_references, save_references
+from gaitprior.study.fingerprint import PACKAGE, fingerprint
+from gaitprior.study.provenance import stamp, unstamped
 
 Step = Callable[..., Any]
 OUT = "out"  # a step with this parameter gets its output's path, and writes there itself
@@ -39,6 +41,7 @@ class Job:
     step: Step
     outputs: Sequence[Path]
     arguments: Mapping[str, Any]
+    makers: Mapping[Path, "Job"] | None = field(default=None, repr=False)  # the plan's, by output
 
     def __post_init__(self) -> None:
         signature = inspect.signature(self.step)
@@ -56,18 +59,32 @@ class Job:
         return list(dict.fromkeys(_paths(self.arguments)))
 
     @cached_property
+    def code(self) -> str:
+        """The fingerprint of its step, and of every step that leads up to it."""
+        makers, pending, found = self.makers or {}, [self], {self}
+        while pending:
+            before = {makers[path] for path in pending.pop().inputs if path in makers} - found
+            found |= before
+            pending += before
+        # The checksums say all that a fetch does.
+        steps = {job.step_name for job in found if job.rule != "fetch"}
+        return fingerprint(*sorted(step for step in steps if step.startswith(f"{PACKAGE.name}.")))
+
+    @cached_property
     def call(self) -> str:
         """What `run` takes besides the step, as JSON."""
-        return json.dumps({"outputs": self.outputs, "arguments": self.arguments}, default=_plain)
+        call = {"outputs": self.outputs, "arguments": self.arguments}
+        is_stamped = self.makers is not None and any(p.suffix == ".csv" for p in self.outputs)
+        return json.dumps(call | ({"code": self.code} if is_stamped else {}), default=_plain)
 
     def run(self) -> None:
         run(self.step, **json.loads(self.call))
 
 
-def run(step: Step, outputs: Sequence[str], arguments: Mapping[str, Any]) -> None:
+def run(step: Step, outputs: Sequence[str], arguments: Mapping[str, Any], code: str = "") -> None:
     """Read and check the arguments, call the step, and save its result in every output.
 
-    A tuple of results has one for each output.
+    A tuple of results has one for each output. Each table records `code`.
     """
     paths, parameters = list(map(Path, outputs)), inspect.signature(step).parameters
     given = {OUT: paths[0]} if OUT in parameters else {}
@@ -81,6 +98,9 @@ def run(step: Step, outputs: Sequence[str], arguments: Mapping[str, Any]) -> Non
         results = result if isinstance(result, tuple) else [result] * len(paths)
         for own, path in zip(results, paths, strict=True):
             _save(own, path)
+    for path in paths:
+        if code and path.suffix == ".csv":
+            stamp(path, code)
 
 
 def _paths(value: Any) -> Iterator[Path]:
@@ -117,7 +137,7 @@ def _read(kind: Any, value: Any) -> Any:
         return kind(*map(_read, kind.__annotations__.values(), value))
     if kind is pd.DataFrame:  # several files give one table
         paths = value if isinstance(value, list) else [value]
-        return pd.concat(map(pd.read_csv, paths), ignore_index=True)
+        return unstamped(pd.concat(map(pd.read_csv, paths), ignore_index=True))
     if hasattr(kind, "load") and isinstance(value, str):
         return kind.load(Path(value))
     return value if kind is inspect.Parameter.empty else TypeAdapter(kind).validate_python(value)

@@ -17,6 +17,7 @@ from gaitprior.study.datasets.trends import measured_trends
 from gaitprior.study.datasets.walkers import walker_references
 from gaitprior.study.files import CONFIG, MODEL_FILE, RAW, SEALED, TRIALS, needed_files
 from gaitprior.study.jobs import Job, Needs, Step
+from gaitprior.study.provenance import BENCHMARKS, benchmarked_code
 from gaitprior.study.solves import GENERIC_BODY, SHIPPED, Solves
 from gaitprior.study.steps.data import fetch, import_model, preprocess
 from gaitprior.study.steps.solve import export_folder, solve
@@ -87,12 +88,18 @@ class Plan:
         """
         outputs, asked = [self.out / name for name in names], inspect.signature(step).parameters
         arguments = {key: value for key, value in self.usual.items() if key in asked} | arguments
-        return self._add(Job(re.sub(r"\W", "_", rule), step, outputs, arguments))
+        return self._add(Job(re.sub(r"\W", "_", rule), step, outputs, arguments, self.jobs))
 
     def maker(self, path: str | Path) -> Job:
         if Path(path) not in self.jobs:
             raise InputError(unknown("result", Path(path).as_posix(), map(str, self.jobs)))
         return self.jobs[Path(path)]
+
+    def code_of(self, table: str) -> str | None:
+        """The fingerprint that a table of this name would now record. None if nothing makes it."""
+        if job := self.jobs.get(self.out / table):
+            return job.code
+        return benchmarked_code() if Path(table).stem in BENCHMARKS else None
 
     def default_if(self, wanted: object) -> Target:
         return self.default if wanted else self.on_request

@@ -7,7 +7,8 @@ import pytest
 
 from gaitprior import InputError, Solution, assets
 from gaitprior.prior.density import Prior
-from gaitprior.study.archive import FILE_NAME, MARGIN, Archive
+from gaitprior.study.archive import FILE_NAME, Archive
+from gaitprior.study.packing import MARGIN
 from gaitprior.study.steps import publish
 from gaitprior.study.verify import commands
 from gaitprior.study.verify.solutions import problem_of, rebuilt
@@ -80,9 +81,9 @@ def test_an_unknown_solve_gets_the_nearest_name(pristine, tmp_path):
         commands.unpack("improved/speed=3.5+gait=rn", tmp_path, pristine)
 
 
-def test_a_published_folder_over_20_mb_is_refused(published):
+def test_a_published_folder_over_30_mb_is_refused(published):
     publish.require_size(published)
     with (published / "report.html").open("wb") as file:
-        file.truncate(20_000_000)
-    with pytest.raises(InputError, match=r"over the limit of 20 MB; the largest are report\.html"):
+        file.truncate(30_000_000)
+    with pytest.raises(InputError, match=r"over the limit of 30 MB; the largest are report\.html"):
         publish.require_size(published)

@@ -5,11 +5,15 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from gaitprior.base.storage import write_text
 from gaitprior.cli.main import main
 from gaitprior.data.download import MIRROR_VARIABLE, OFFLINE_VARIABLE
 from gaitprior.ocp.node import METABOLIC_RATE
+from gaitprior.study import fingerprint
 from gaitprior.study.archive import FILE_NAME, Archive
+from gaitprior.study.provenance import stamp
 from gaitprior.study.verify import again, verify
+from gaitprior.study.verify.age import age_checks
 from gaitprior.study.verify.commands import app
 from gaitprior.study.verify.tables import same
 
@@ -80,7 +84,8 @@ def test_a_published_reconstruction_is_judged_though_the_config_has_none(run, pu
     _, table = run()
 
     rows = table.set_index("subject").loc[["claim 13, improved", "claim 14, improved"]]
-    assert {*zip(rows["label"], rows["agrees"], strict=True)} == {("not archived", "unknown")}, rows
+    assert {*zip(rows["label"], rows["agrees"], strict=True)} == {("needs a download", "unknown")}
+    assert table.set_index("subject").loc["reconstructions", "label"] == "not archived"
 
 
 def test_changed_numbers_and_statuses_fail_though_the_checksum_is_good(run, published):
@@ -113,6 +118,33 @@ def test_changed_verdicts_and_scores_fail_even_where_data_are_lacking(run, publi
 
     assert status == 1
     assert {*disagreements(table)} == {"claim 1, improved", "claim 4, improved", "speeds.csv"}
+
+
+def test_a_table_is_older_than_its_code_once_a_step_before_it_has_changed(plan_of, tmp_path):
+    def ages():
+        plan = plan_of("quick")
+        return {check.subject: check[1:] for check in age_checks(plan, folder)}
+
+    folder, plan = tmp_path / "published", plan_of("quick")
+    for name in "speeds.csv", "corpus.csv", "speed.csv", "targets.csv", "gone.csv":
+        write_text(folder / name, "x,y\n1.50,NA\n")
+        if name not in ("targets.csv", "gone.csv"):
+            stamp(folder / name, plan.code_of(name))
+    assert (folder / "speed.csv").read_text().startswith("x,y,code_fingerprint\n1.50,NA,")
+    found = ages()
+    assert found["tables"] == ("of this code", True, "3 of 5")
+    assert found["targets.csv"] == ("older than its code", None, "it records no code")
+    assert found["gone.csv"][2] == "the config has no job for it"
+    assert found["prior_sizes.csv"][0] == "not published"
+
+    code_of = fingerprint._code  # no table's own step reaches the workflow's `solve`
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fingerprint, "_code", lambda at: code_of(at) + "!" * (at[1] == "solve"))
+        fingerprint.fingerprint.cache_clear()
+        found = ages()
+    fingerprint.fingerprint.cache_clear()
+    assert found["speeds.csv"][2].startswith(f"made by the code {plan.code_of('speeds.csv')}")
+    assert "corpus.csv" not in found
 
 
 def cut_off(path):

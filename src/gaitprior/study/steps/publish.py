@@ -11,28 +11,40 @@ from gaitprior.base.errors import InputError
 from gaitprior.base.storage import copy_file
 from gaitprior.data.references import Reference, save_references
 from gaitprior.ocp.solution import Solution
+from gaitprior.study import reconstructions
 from gaitprior.study.archive import FILE_NAME, Archive
 from gaitprior.study.jobs import Needs
 from gaitprior.study.plan import Plan
 
-MAX_PUBLISHED_BYTES, MAX_ASSET_BYTES = 20_000_000, 5_000_000
+MAX_PUBLISHED_BYTES, MAX_ASSET_BYTES = 30_000_000, 5_000_000
 # bovi2011 restates a publication's curves, which may not be redistributed.
 SHIPPED_SOURCES = "walkers", "fukuchi2017"
 
 
-def add_packing(plan: Plan) -> None:
+def add_packing(plan: Plan) -> list[Path]:
+    """Add the jobs for the archives and the assets. Returns the archives that can be made."""
     names, gaits = plan.solves.of_default_target, plan.solves.of_assets
     paths = dict(zip(names, plan.solutions(names), strict=True))
     needed = Needs(paths, [*paths.values(), *map(plan.prior_of, names)])
-    plan.add("pack_solutions", pack_solutions, [FILE_NAME], config=plan.config, solutions=needed)
+    whole = {"config": plan.config, "solutions": needed}
+    archives = [plan.add("pack_solutions", pack_solutions, [FILE_NAME], **whole)] if names else []
+    if (markers := plan.study.reconstruction) and "markers" not in plan.lacking:
+        results = {name: plan.reconstruction(name) for name in markers.solves}
+        file = [reconstructions.FILE_NAME]
+        archives.append(plan.add("pack_reconstructions", pack_tracked, file, results=results))
     if gaits:
         given = {"model": plan.model, "prior": plan.prior_of(gaits[0])}
         bands, own = [*map(plan.bands, SHIPPED_SOURCES)], plan.solutions(gaits)
         plan.add("pack_assets", pack_assets, ["assets"], **given, solutions=own, references=bands)
+    return archives
 
 
 def pack_solutions(config: dict[str, Any], solutions: dict[str, Path]) -> Archive:
     return Archive.of(config, solutions)
+
+
+def pack_tracked(results: dict[str, Solution]) -> reconstructions.Reconstructions:
+    return reconstructions.Reconstructions.of(results)
 
 
 def pack_assets(

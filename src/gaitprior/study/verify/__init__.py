@@ -2,7 +2,15 @@
 
 from typing import Literal, NamedTuple
 
-Label = Literal["solved again", "recomputed", "needs a download", "not archived"]
+Label = Literal[
+    "solved again",
+    "recomputed",
+    "needs a download",
+    "not archived",
+    "of this code",
+    "older than its code",
+    "not published",
+]
 
 
 class Check(NamedTuple):

@@ -57,8 +57,10 @@ def run_checks(
         rows = [(c.subject, c.label, _ANSWERS[c.agrees], c.detail) for c in checks]
         write_table(new / "verification.csv", pd.DataFrame(rows, columns=list(Check._fields)))
     for subject, label, agrees, detail in [Check._fields, *rows]:
-        print(f"{label:<18}{agrees:<9}{subject:<{_SUBJECT_WIDTH}}  {detail}".rstrip())
+        print(f"{label:<21}{agrees:<9}{subject:<{_SUBJECT_WIDTH}}  {detail}".rstrip())
     count = Counter(check.agrees for check in checks)
+    if older := sum(check.label == "older than its code" for check in checks):
+        print(f"\nTables that are older than their code, so that a run may change them: {older}")
     print(
         f"\n{count[True]} agree, {count[False]} disagree and {count[None]} could not be checked. "
         f"The table is in {out / 'verification.csv'}"

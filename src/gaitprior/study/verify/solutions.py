@@ -15,7 +15,8 @@ from gaitprior.ocp.outputs import outputs
 from gaitprior.ocp.problem import Problem
 from gaitprior.ocp.solution import Solution
 from gaitprior.prediction.problem import gait_problem
-from gaitprior.study.archive import MARGIN, Archive
+from gaitprior.study.archive import Archive
+from gaitprior.study.packing import MARGIN
 from gaitprior.study.solves import method_of
 from gaitprior.study.verify import Check
 

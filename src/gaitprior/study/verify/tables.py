@@ -12,9 +12,10 @@ from gaitprior.base.errors import InputError
 from gaitprior.base.storage import copy_file, require_file, write_text
 from gaitprior.study.claims.hypotheses import MARKER_CLAIMS
 from gaitprior.study.plan import Plan
+from gaitprior.study.provenance import unstamped
 from gaitprior.study.verify import Check
 
-WALKING = "bovi2011"
+WALKING, MARKERS = "bovi2011", "reconstruction.csv"
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-3, 1e-4
 _DECIMAL = re.compile(r"([+-]?\d+\.\d+)")
 # The columns that name a row. Other tables go by `solve`, or else by their first column.
@@ -24,6 +25,7 @@ _KEYS = {
     "transition": ["method", "seed"],
     "kinetics": ["method", "speed_mps", "quantity"],
     "targets": ["target", "speed_mps"],
+    "reconstruction": ["method", "trial", "markers", "prior"],
     "claims": ["claim", "method"],
 }
 
@@ -46,7 +48,7 @@ def table_checks(plan: Plan, tables: list[Path], published: Path, out: Path) -> 
         job.run()
         whole = read_table(path)
         if path.stem == "claims":
-            yield from _claims(own, whole, theirs)
+            yield from _claims(own, whole, theirs, has_markers=plan.out / MARKERS in tables)
         else:
             yield _derived(path.name, list(differences(whole, theirs)), alone=own.equals(whole))
 
@@ -73,7 +75,9 @@ def _scores(
         yield Check(name, "needs a download", None, detail)
 
 
-def _claims(own: pd.DataFrame, whole: pd.DataFrame, published: pd.DataFrame) -> Iterator[Check]:
+def _claims(
+    own: pd.DataFrame, whole: pd.DataFrame, published: pd.DataFrame, *, has_markers: bool
+) -> Iterator[Check]:
     common = whole.index.intersection(published.index, sort=False)
     if found := list(differences(whole.drop(common), published.drop(common))):
         yield Check("claims.csv", "recomputed", False, _first(found))
@@ -81,9 +85,9 @@ def _claims(own: pd.DataFrame, whole: pd.DataFrame, published: pd.DataFrame) -> 
     for key in common:
         subject, verdict = "claim {}, {}".format(*key), alone[key]["verdict"]
         found = list(row_differences(helped[key], theirs[key]))
-        if int(key[0]) in MARKER_CLAIMS and verdict != "not run":
+        if int(key[0]) in MARKER_CLAIMS and verdict != "not run" and not has_markers:
             detail = _first(found) or "it follows from reconstruction.csv"
-            yield Check(subject, "not archived", False if found else None, detail)
+            yield Check(subject, "needs a download", False if found else None, detail)
         else:
             yield _derived(subject, found, alone=alone[key] == helped[key], otherwise=verdict)
 
@@ -100,13 +104,17 @@ def _first(found: list[str]) -> str:
     return "".join(found[:1]) + (f"; and {len(found) - 1} more" if found[1:] else "")
 
 
-def read_table(path: Path) -> pd.DataFrame:
-    """Its cells as text, indexed by their keys and by a count among the rows with the same ones."""
+def read_cells(path: Path) -> pd.DataFrame:
     require_file(path)
     try:
-        table = pd.read_csv(path, dtype=str, keep_default_na=False).fillna("")
+        return pd.read_csv(path, dtype=str, keep_default_na=False).fillna("")
     except ValueError as error:
         raise InputError(f"{path}: damaged, or not a table ({error})") from None
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """Its cells as text, indexed by their keys and by a count among the rows with the same ones."""
+    table = unstamped(read_cells(path))
     keys = _KEYS.get(path.stem) or ["solve" if "solve" in table else table.columns[0]]
     if missing := [key for key in keys if key not in table]:
         raise InputError(f"{path}: has no column {missing[0]!r}")

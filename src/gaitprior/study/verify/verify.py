@@ -21,20 +21,24 @@ from gaitprior.base.storage import copy_file
 from gaitprior.data.download import OFFLINE_VARIABLE, fetch_all, is_available
 from gaitprior.data.references import load_references, save_references
 from gaitprior.data.sources import SourceFile
+from gaitprior.ocp.solution import Solution
+from gaitprior.study import reconstructions
 from gaitprior.study.archive import FILE_NAME, Archive
 from gaitprior.study.config import Study
 from gaitprior.study.files import RAW
 from gaitprior.study.jobs import Job
 from gaitprior.study.plan import Plan, receipt
 from gaitprior.study.verify import Check, Label, again
+from gaitprior.study.verify.age import age_checks
 from gaitprior.study.verify.solutions import by_problem, recompute, solution_checks
-from gaitprior.study.verify.tables import read_table, table_checks
+from gaitprior.study.verify.tables import MARKERS, read_table, table_checks
+from gaitprior.study.verify.tracked import reconstruction_checks, restore_in_place_of_tracking
 from gaitprior.study.workflow import plan_study
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-_RUNNING, _MARKERS = "fukuchi2017", "reconstruction.csv"
+_RUNNING = "fukuchi2017"
 _LONG_RULES = "solve", "train", "track", "preprocess"
 
 
@@ -48,7 +52,11 @@ def verify(
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         stack.callback(pool.shutdown, cancel_futures=True)
         plan = restored_plan(archive, published, Path(folder), download=download)
-        chosen, (tables, unchecked) = again.choose(archive, seed, solve), _select(plan)
+        # As the published run had it: with all of the data.
+        whole = plan_study(plan.study, Path(folder, "whole"), lambda *_: True)
+        restored, unchecked = _restore_markers(plan, published)
+        chosen, (tables, others) = again.choose(archive, seed, solve), _select(plan)
+        unchecked += [*others, *age_checks(whole, published)]
         for path in tables:
             read_table(published / path.name)  # refuses a damaged one before the long work
         jobs = set().union(*tables.values())
@@ -68,14 +76,30 @@ def verify(
         solved = [pool.submit(_quietly, again.solve_again, name, job) for name, job in cases]
         waiting = jobs - fetches
         while ready := [j for j in waiting if waiting.isdisjoint(map(plan.jobs.get, j.inputs))]:
-            log.info("Recomputing %s", ", ".join(sorted(job.outputs[0].name for job in ready)))
+            log.info("Recomputing %s", ", ".join(sorted({job.rule for job in ready})))
             list(pool.map(_quietly, [job.run for job in ready]))
             waiting -= {*ready}
+        checks += reconstruction_checks({name: Solution.load(p) for name, p in restored.items()})
         ordered = sorted(tables, key=lambda path: len(tables[path]))  # each after those it reads
         checks += _quietly(lambda: list(table_checks(plan, ordered, published, out))) + unchecked
         if not all(job.done() for job in solved):
             log.info("Waiting for the solve, which takes up to two minutes")
         return checks + [job.result() for job in solved]
+
+
+def _restore_markers(plan: Plan, published: Path) -> tuple[dict[str, Path], list[Check]]:
+    """The files of the reconstructions that can be checked, or else a row that says why not.
+
+    In that case, the claims on markers are judged by the published table.
+    """
+    markers, path = plan.study.reconstruction, published / reconstructions.FILE_NAME
+    if markers and path.is_file() and "markers" not in plan.lacking:
+        return restore_in_place_of_tracking(plan, markers, path), []
+    if not (published / MARKERS).is_file():
+        return {}, []
+    copy_file(published / MARKERS, plan.out / MARKERS)
+    label: Label = "needs a download" if path.is_file() else "not archived"
+    return {}, [Check("reconstructions", label, None, f"{MARKERS} is taken as published")]
 
 
 def _select(plan: Plan) -> tuple[dict[Path, set[Job]], list[Check]]:
@@ -84,11 +108,16 @@ def _select(plan: Plan) -> tuple[dict[Path, set[Job]], list[Check]]:
     for path in (path for path in plan.default.results if path.suffix == ".csv"):
         if jobs := jobs_for(plan, path, archived):
             tables[path] = jobs
-        else:
-            is_archived = archived.intersection(plan.maker(path).inputs)
+        elif not path.exists():
+            solves = [p for p in plan.maker(path).inputs if _rule_of(plan, p) in _LONG_RULES]
+            is_archived = solves and archived.issuperset(solves)
             label: Label = "needs a download" if is_archived else "not archived"
             unchecked.append(Check(path.name, label, None, "it cannot be made again here"))
     return tables, unchecked
+
+
+def _rule_of(plan: Plan, path: Path) -> str:
+    return plan.jobs[path].rule if path in plan.jobs else ""
 
 
 def _quietly(job: Callable[..., T], *arguments: object) -> T:
@@ -103,20 +132,19 @@ def restored_plan(archive: Archive, published: Path, folder: Path, *, download: 
         os.environ[OFFLINE_VARIABLE] = "1"
     path = published / FILE_NAME
     study = validate(Study, archive.study, source=f"{path}: study")
-    given = {_RUNNING: True, "markers": (published / _MARKERS).is_file()}
+    tracked = (published / MARKERS).is_file()
+    given = {_RUNNING: True} | ({} if tracked else {"markers": False})
 
     def can_have(part: str, files: list[SourceFile]) -> bool:
         return given[part] if part in given else download or is_available(files, RAW)
 
-    plan = plan_study(study, folder, can_have, fall_back=False, tracked=given["markers"])
+    plan = plan_study(study, folder, can_have, fall_back=False, tracked=tracked)
     _require_its_solves(plan, archive, path)
     archive.model.save(plan.model)
     for prior, name in {plan.prior_of(name): name for name in archive.solves}.items():
         copy_file(archive.save_prior(name, folder), prior)
     running = [band for band in load_references(assets.REFERENCES) if band.gait == "run"]
     save_references(plan.bands(_RUNNING), running)
-    if given["markers"]:
-        copy_file(published / _MARKERS, folder / _MARKERS)
     return plan
 
 

@@ -118,18 +118,25 @@ def reconstruct_trial(
 ) -> Solution:
     """One of the paper's trials, with the weights that `choice` gives the method `weighted_as`."""
     weights = chosen_weights(choice, weighted_as, prior=case.prior)
+    model, measured, span_s = trial_as_seen(raw, name, case, model, scenario)
+    # Sensors do not say how fast the ground goes by.
+    tracking = Tracking(
+        weights=weights, floor_is_known=True, belt_mps=0 if measured.markers else None
+    )
+    return track(model, measured, span_s, tracking, scenario, prior)
+
+
+def trial_as_seen(
+    raw: Path, name: str, case: Case, model: Model, scenario: Scenario
+) -> tuple[Model, Measurements, tuple[float, float]]:
+    """The model with calibrated soles, what the case may see of a trial, and the trial's span."""
     standing, trial = (nitschke2023.load_trial(raw, own) for own in ("standing", name))
     model = calibrated(model, Measurements(standing.markers_m), scenario.contact)
     others = {"forces_bw": trial.forces_bw} if case.forces else {}
     if case.markers == NO_MARKERS:
         recorded = nitschke2023.load_coordinates(raw, name)[list(model.coordinate)]
         others["inertial"] = noisy_sensors(model, recorded, seed=0)
-    measured = visible(Measurements(trial.markers_m, **others), case.markers)
-    # Sensors do not say how fast the ground goes by.
-    tracking = Tracking(
-        weights=weights, floor_is_known=True, belt_mps=0 if measured.markers else None
-    )
-    return track(model, measured, trial.span_s, tracking, scenario, prior)
+    return model, visible(Measurements(trial.markers_m, **others), case.markers), trial.span_s
 
 
 def read_positions(path: Path, knee_flexion_sign: int, model: Model) -> pd.DataFrame:
