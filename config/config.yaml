@@ -9,6 +9,7 @@ methods:
   # The paper's channels, muscles, energy model, feet, contact and weights. docs/method.md
   # lists where it still differs.
   faithful:
+    marker_sets: false
     prior:
       sees: [angles, rates, unsigned_forces]
       centre_people: false
@@ -53,8 +54,9 @@ methods:
     like: improved
     prior: {sees: [angles, rates, signed_forces, speed]}
   # The defaults of version 0.1.0, spelt out so that they stay when the package's change. The
-  # equations and the corpus are the present ones.
+  # equations are the present ones.
   first_default:
+    marker_sets: false
     prior:
       sees: [angles, rates, signed_forces, pelvis, speed]
       latents: 24

@@ -8,6 +8,7 @@ name: paper
 # As in config.yaml, but for the nodes.
 methods:
   faithful:
+    marker_sets: false
     prior:
       sees: [angles, rates, unsigned_forces]
       centre_people: false

@@ -3,7 +3,8 @@
 name: quick
 
 methods:
-  improved: {}
+  improved:
+    marker_sets: false  # their inverse kinematics would double the time
 
 sweep:
   methods: [improved]

@@ -44,6 +44,38 @@ opensim_examples:
   credit: Rajagopal et al. 2016; John et al. 2013
   licence: Apache-2.0
 
+# Markers and forces, which reach the corpus through our own inverse kinematics.
+vanderzee2022:
+  role: training
+  content: 9 walkers at 1.25 m/s, one also at 1.8 m/s, on a treadmill; markers, with arms in 8
+  credit: van der Zee, Mundinger & Kuo 2022, Sci Data
+  licence: the original's was not seen; the host's is MIT, and that of one file states none
+li2020:
+  role: training
+  content: 12 walkers at 0.48 to 1.66 m/s overground, of whom 4 are held out; markers, legs only
+  credit: T. Li's repository GaitDynamicsIMU (2020), which names no paper
+  licence: unknown; the host states none
+kneeloads_dm:
+  role: training
+  content: 1 walker with a knee implant at 0.5 to 1.2 m/s on a treadmill; markers and a model
+  credit: the Grand Challenge's person DM; Fregly et al. 2012, J Orthop Res 30:503
+  licence: the original's was not seen; the host's is Apache-2.0
+lenhart2015:
+  role: training
+  content: 1 walker at 1.3 m/s overground; markers, full body
+  credit: Lenhart et al. 2015
+  licence: the host's is Apache-2.0
+silder2008:
+  role: training
+  content: 1 older walker at 1.07 m/s overground; markers, full body
+  credit: Silder et al. 2008, J Biomech
+  licence: unknown; the host states none
+horst2019:
+  role: training
+  content: 1 walker at 1.4 m/s overground; markers, full body
+  credit: Horst et al. 2019
+  licence: the original's was not seen; the host's is Apache-2.0
+
 bovi2011:
   role: development
   content: mean and SD of walking cycles of 20 adults at five speeds

@@ -75,7 +75,7 @@ def finished(python, tmp_path_factory, walk, failed_run):
     page = (ROOT / "docs/add-an-experiment.md").read_text(encoding="utf-8")
     block, module, rule, include = re.findall(r"^```\w+\n(.+?)^```", page, re.MULTILINE | re.DOTALL)
     project.append("config/quick.yaml", block + FAILING + "publish: true\n")
-    project.replace("config/quick.yaml", "improved: {}", f"improved:\n    scenario: {ROUGH}")
+    project.replace("config/quick.yaml", "  improved:\n", f"  improved:\n    scenario: {ROUGH}\n")
     project.append(re.search(r"`(src/\S+\.py)`", page)[1], module)
     project.append(re.search('"(.+)"', include)[1], rule)
     project.replace("Snakefile", 'experiments.smk"\n', f'experiments.smk"\n{include}')

@@ -65,6 +65,19 @@ def test_only_its_own_table_reads_the_sealed_runners_and_no_unread_trial_is_fetc
     assert rules(plan, [plan.out / "realism_sealed.csv"])["references_sealed"] == 1
 
 
+def test_the_marker_sets_train_only_the_methods_that_ask_and_never_the_held_out(plan_of):
+    plan = plan_of("config")
+
+    def solved(result):
+        own = needed(plan, [result])
+        return {job.arguments["person"] for job in own if job.rule == "inverse_kinematics"}
+
+    assert len(solved(plan.priors["improved"])) == 21
+    assert solved(plan.priors["faithful"]) == set()
+    assert solved(plan.held_out) == {f"li2020/S{n}" for n in ("04", "06", "09", "12")}
+    assert solved(plan.held_out).isdisjoint(solved(plan.priors["improved"]))
+
+
 def test_without_the_marker_trials_the_rest_is_rebuilt(plan_of):
     plan = plan_of("config", lacking=["markers"])
     left_out = {path.stem for path in plan.default.results if not plan.can_make(path)}

@@ -17,5 +17,6 @@ def b3d_listing(_):
 
 # The checksums say all that a fetch does, so no change of code repeats it.
 add_rule("fetch", files([RAW / "{name}.sha256"]), local=True, code="")
+add_rule("inverse_kinematics", [f"{OUT}/data/kinematics/{{name}}/trials.csv"])
 add_rule("preprocess", files(plan.maker(plan.corpus).outputs), b3d_files=b3d_listing)
 add_rules(job for path, job in plan.jobs.items() if path.is_relative_to(f"{OUT}/data"))

@@ -34,18 +34,32 @@ def build_corpus(
     Returns:
         The corpus, and a table of what was kept of each trial, what was not, and why.
     """
+    trials = training_trials(trials_csv, settings)
+    return gathered(screen_trials(trials, raw_folder, settings), trials_csv, settings)
+
+
+def training_trials(trials_csv: Path, settings: CorpusSettings) -> list[Trial]:
     trials = read_trials(trials_csv)
     refuse_validation_sets(trials, trials_csv)
     require_people(settings.reference_people, trials, setting="reference_people", source=trials_csv)
+    return trials
 
-    outcomes = [
+
+def screen_trials(trials: Iterable[Trial], folder: Path, settings: CorpusSettings) -> list[Outcome]:
+    return [
         left_out(trial, reason)
         if (reason := reason_to_skip(trial, settings))
-        else screen_trial(trial, load_recording(trial, raw_folder, settings))
+        else screen_trial(trial, load_recording(trial, folder, settings))
         for trial in trials
     ]
+
+
+def gathered(
+    outcomes: list[Outcome], source: Path, settings: CorpusSettings
+) -> tuple[Corpus, pd.DataFrame]:
+    """The corpus of screened trials, and their report."""
     report = pd.DataFrame(outcome.row for outcome in outcomes)
-    require_frames(report, trials_csv)
+    require_frames(report, source)
     return Corpus.gather(outcomes, images=settings.mirror), report
 
 

@@ -64,7 +64,7 @@ def infer(
             feet_n = feet_n.loc[on_plates[0] : on_plates[1]]
     cells["gait"] = entry.gait or gait_of(speed_mps, feet_n)
     if feet_n is not None and not entry.mass_from_grf_kg:
-        cells["mass_from_grf_kg"] = _mass_kg(feet_n, cells["gait"])
+        cells["mass_from_grf_kg"] = borne_mass_kg(feet_n, cells["gait"])
     return {name: value for name, value in cells.items() if not getattr(entry, name)}
 
 
@@ -171,7 +171,7 @@ def _whole_ms(start_s: float, end_s: float) -> Span:
     return round(float(start_s), 3), round(float(end_s), 3)
 
 
-def _mass_kg(feet_n: pd.DataFrame, gait: str) -> float:
+def borne_mass_kg(feet_n: pd.DataFrame, gait: str) -> float:
     """The mean force over whole steps bears the weight. A walk's does over most of one, too."""
     shares = feet_n / feet_n.to_numpy().max()
     strikes_s = np.concatenate([foot_strikes(feet_n.index, shares[foot]) for foot in feet_n])

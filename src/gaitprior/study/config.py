@@ -50,6 +50,7 @@ class Method(Settings):
 
     like: str | None = None
     prior: PriorSettings = PriorSettings()
+    marker_sets: bool = True  # whether the sets that need our inverse kinematics train its prior
     scenario: Overrides = Scenario()
 
 
@@ -172,9 +173,13 @@ class Study(Settings):
         return [n for n in names if (e := self.experiments[n]).question and not e.is_by_prior]
 
     def prior_name(self, method: str) -> str:
-        """Methods with equal prior settings share one prior, named after the first of them."""
-        settings = self.methods[method].prior
-        return next(name for name, other in self.methods.items() if other.prior == settings)
+        """Methods that train alike share one prior, named after the first of them."""
+        training = {name: (own.prior, own.marker_sets) for name, own in self.methods.items()}
+        return next(name for name, own in training.items() if own == training[method])
+
+    @property
+    def uses_marker_sets(self) -> bool:
+        return not self.corpus.b3d_folder and any(m.marker_sets for m in self.methods.values())
 
 
 def load_study(paths: Sequence[Path], changes: Mapping[str, Any] | None = None) -> Study:

@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,16 @@ from gaitprior.base.settings import unknown
 from gaitprior.data.sources import SourceFile, load_sources
 from gaitprior.study.config import Study
 from gaitprior.study.datasets.bovi2011 import bovi2011_references
+from gaitprior.study.datasets.captures.sets import people
+from gaitprior.study.datasets.captures.steps import solve_person
 from gaitprior.study.datasets.fukuchi2017 import fukuchi2017_references
 from gaitprior.study.datasets.trends import measured_trends
 from gaitprior.study.datasets.walkers import walker_references
-from gaitprior.study.files import CONFIG, MODEL_FILE, RAW, SEALED, TRIALS, needed_files
+from gaitprior.study.files import CONFIG, MARKER_SETS, MODEL_FILE, RAW, SEALED, TRIALS, needed_files
 from gaitprior.study.jobs import Job, Needs, Step
 from gaitprior.study.provenance import BENCHMARKS, benchmarked_code
 from gaitprior.study.solves import GENERIC_BODY, SHIPPED, Solves
-from gaitprior.study.steps.data import fetch, import_model, preprocess
+from gaitprior.study.steps.data import fetch, held_out_corpus, import_model, preprocess
 from gaitprior.study.steps.solve import export_folder, solve
 from gaitprior.study.steps.train import train
 
@@ -77,6 +80,7 @@ class Plan:
             "notes": [NO_DATA_NOTE] if self.shipped else [],
         }
         self._add_measurements()
+        self._add_corpora()
         self._add_priors()
         for name in self.solves:
             self.add_solve(name)
@@ -163,6 +167,9 @@ class Plan:
     def reconstruction(self, name: str) -> Path:
         return self.out / f"reconstructions/{name}.safetensors"
 
+    def corpus_of(self, method: str) -> Path:
+        return self.corpus if self.study.methods[method].marker_sets else self._sheet_corpus
+
     def prior_of(self, solve: str) -> Path:
         return self.priors[self.solves[solve].prior]
 
@@ -190,18 +197,52 @@ class Plan:
             "measured", measured_trends, files, model=self.model, raw=raw
         )
 
-    def _add_priors(self) -> None:
+    def _add_kinematics(self, part: str, *, held_out: bool) -> list[Path]:
+        """The marker sets' sheets, one for each person."""
+        return [
+            self.add(
+                "inverse_kinematics",
+                solve_person,
+                [f"data/kinematics/{person}/trials.csv"],
+                person=person,
+                files=files,
+                raw=self.raw(part),
+                model=self.model,
+            )
+            for person, files in people(self._sources, held_out=held_out).items()
+        ]
+
+    def _add_corpora(self) -> None:
+        uses_sets = self.study.uses_marker_sets
+        self.solved = self._add_kinematics(MARKER_SETS, held_out=False) if uses_sets else []
         settings, has_b3d = self.study.corpus, bool(self.study.corpus.b3d_folder)
         # Under one name, Snakemake would take the sheet's corpus for the folder's.
         stem = "data/b3d_corpus" if has_b3d else "data/corpus"
         files = [f"{stem}.safetensors", "corpus.csv", *([f"{stem}.frames"] if has_b3d else [])]
         raw, table = Needs(RAW, [] if has_b3d else [receipt("corpus")]), str(self.out / files[1])
-        given = {"table": table, "trials": TRIALS, "raw": raw, "settings": settings}
-        self.corpus = self.add("preprocess", preprocess, files, **given)
+        given = {"trials": TRIALS, "raw": raw, "settings": settings}
+        self.corpus = self._sheet_corpus = self.add(
+            "preprocess", preprocess, files, table=table, solved=self.solved, **given
+        )
+        if uses_sets:
+            files = ["data/sheet_corpus.safetensors", "data/sheet_corpus.csv"]
+            table = str(self.out / files[1])
+            self._sheet_corpus = self.add(
+                "preprocess_sheet", preprocess, files, table=table, solved=[], **given
+            )
+        self.add_data("held_out", chain(*people(self._sources, held_out=True).values()))
+        solved = self._add_kinematics("held_out", held_out=True)
+        files = ["data/held_out.safetensors", "data/held_out.csv"]
+        self.held_out = self.add(
+            "held_out", held_out_corpus, files, solved=solved, settings=settings
+        )
+
+    def _add_priors(self) -> None:
+        has_b3d = bool(self.study.corpus.b3d_folder)
         for name, method in self.study.methods.items():
             if name == self.study.prior_name(name):
                 files = [f"priors/{name}.safetensors", f"priors/{name}.csv"]
-                own = {"corpus": self.corpus, "settings": method.prior, "suit": has_b3d}
+                own = {"corpus": self.corpus_of(name), "settings": method.prior, "suit": has_b3d}
                 trained = self.add("train", train, files, **own)
                 self.priors[name] = assets.PRIOR if self.shipped and not has_b3d else trained
             self.priors[name] = self.priors[self.study.prior_name(name)]

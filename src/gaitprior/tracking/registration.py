@@ -33,13 +33,18 @@ def registered(model: Model, targets: Measurements) -> Registered:
     trusted = errors_mm <= max(MISPLACED_MM, _OUTLIER_MEDIANS * errors_mm.median())
     positions = inverse_kinematics(model, targets.with_markers(errors_mm.index[trusted]))
     errors_mm = marker_errors_mm(model, positions, targets.markers_m).mean()
+    misplaced = list(errors_mm.index[errors_mm > MISPLACED_MM])
+    placed = with_markers_placed(model, positions, targets)
+    return Registered(placed, inverse_kinematics(placed, targets), misplaced)
+
+
+def with_markers_placed(model: Model, positions: pd.DataFrame, targets: Measurements) -> Model:
+    """The model with each of the targets' markers where, on average, it was seen in these poses."""
     markers = [
-        _placed(model, marker, positions, targets) if marker.name in errors_mm else marker
+        _placed(model, marker, positions, targets) if marker.name in targets.markers else marker
         for marker in model.markers
     ]
-    misplaced = list(errors_mm.index[errors_mm > MISPLACED_MM])
-    placed = model.model_copy(update={"markers": tuple(markers)})
-    return Registered(placed, inverse_kinematics(placed, targets), misplaced)
+    return model.model_copy(update={"markers": tuple(markers)})
 
 
 def _placed(model: Model, marker: Marker, positions: pd.DataFrame, targets: Measurements) -> Marker:

@@ -59,7 +59,8 @@ def plan(experiment: Experiment) -> None:
             rules[corpus], speeds[corpus] = Draw(share=share, seed=seed), draws.speeds_mps
     speeds = {BASELINE: tuple(dict.fromkeys(v for own in speeds.values() for v in own))} | speeds
 
-    whole = {"corpus": study.corpus, "settings": study.study.methods[experiment.method].prior}
+    method = experiment.method
+    whole = {"corpus": study.corpus_of(method), "settings": study.study.methods[method].prior}
     priors = {n: experiment.prior(n, train_reduced, **whole, rule=r) for n, r in rules.items()}
     gaits = {
         n: [

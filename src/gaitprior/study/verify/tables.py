@@ -54,7 +54,7 @@ def table_checks(plan: Plan, tables: list[Path], published: Path, out: Path) -> 
 
 
 def _completed(plan: Plan, name: str, own: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:
-    if name == "realism" and plan.lacking & {WALKING, "trends", "predsim", "corpus"}:
+    if name == "realism" and plan.lacking & {WALKING, "trends", "predsim", "corpus", "marker_sets"}:
         own = own.reindex(published.index.union(own.index, sort=False), fill_value="")  # whole rows
         unscored = own == ""
     elif "gait" in own and WALKING in plan.lacking:

@@ -18,7 +18,7 @@ from gaitprior.study.experiments.sweep.poses import plot_poses
 from gaitprior.study.experiments.sweep.realism import plot_errors, realism_table, targets_table
 from gaitprior.study.experiments.sweep.regression import regress_corpus
 from gaitprior.study.experiments.sweep.speeds import plot_trends, speeds_table, transition_table
-from gaitprior.study.files import SEALED, TRIALS
+from gaitprior.study.files import MARKER_SETS, SEALED, TRIALS
 from gaitprior.study.plan import Plan
 from gaitprior.study.solves import method_of
 from gaitprior.study.steps import plot_animation
@@ -105,11 +105,13 @@ def add_sweep(plan: Plan) -> None:
 def _baselines(plan: Plan) -> list[Path]:
     """The regression on the corpus and PredSim's walks, as far as their data can be had."""
     baselines = []
-    if plan.solves.of_sweep and "corpus" not in plan.lacking:
+    if plan.solves.of_sweep and plan.lacking.isdisjoint({"corpus", MARKER_SETS}):
         files = ["data/regression.safetensors", "data/regression_forms.csv"]
         data = {"trials": TRIALS, "raw": plan.raw("corpus"), "settings": plan.study.corpus}
         prior = plan.prior_of(plan.solves.of_sweep[0])
-        baselines.append(plan.add("regression", regress_corpus, files, **data, prior=prior))
+        baselines.append(
+            plan.add("regression", regress_corpus, files, **data, solved=plan.solved, prior=prior)
+        )
     if "predsim" not in plan.lacking:
         baselines.append(plan.add_bands("predsim", predsim_walks))
     return baselines

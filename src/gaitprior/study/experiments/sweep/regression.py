@@ -17,6 +17,7 @@ from gaitprior.data.references import Gait, Reference, Stride
 from gaitprior.data.settings import CorpusSettings
 from gaitprior.data.trials import read_trials
 from gaitprior.prior.density import Prior
+from gaitprior.study.datasets.captures.steps import folder_of
 from gaitprior.study.datasets.walkers import trial_strides
 from gaitprior.study.rows import SCORED_SPEEDS_MPS
 
@@ -121,16 +122,18 @@ def regress(
 
 
 def regress_corpus(
-    trials: Path, raw: Path, settings: CorpusSettings, prior: Prior
+    trials: Path, raw: Path, solved: list[Path], settings: CorpusSettings, prior: Prior
 ) -> tuple[list[Reference], pd.DataFrame]:
     """`regress` each gait, on the people whom a prior was trained on."""
-    kept = [trial for trial in read_trials(trials) if not reason_to_skip(trial, settings)]
+    sheets = {trials: raw} | {sheet: folder_of(sheet) for sheet in solved}
+    folders = {trial: folder for sheet, folder in sheets.items() for trial in read_trials(sheet)}
+    kept = [trial for trial in folders if not reason_to_skip(trial, settings)]
     if not settings.b3d_folder:  # or else the prior saw none of the sheet's people
         kept = [trial for trial in kept if trial.person in prior.trained_on]
     predicted, tables = [], []
     for gait, speeds_mps in SCORED_SPEEDS_MPS.items():
         own = [trial for trial in kept if trial.gait == gait]
-        strides = [trial_strides(trial, load_recording(trial, raw, settings)) for trial in own]
+        strides = [trial_strides(t, load_recording(t, folders[t], settings)) for t in own]
         cycles, table = regress([found for found in strides if found], gait, speeds_mps)
         predicted += cycles
         tables.append(table)
