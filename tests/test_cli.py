@@ -13,7 +13,7 @@ import pytest
 from gaitprior import Solution, assets, export
 from gaitprior.scenario import FREE_SPEED_RANGE_MPS
 
-TABLES = ["cycle", "joint_moments", "joint_powers", "activations", "muscle_forces"]
+TABLES = ["cycle", "joint_moments", "joint_powers", "joint_forces", "activations", "muscle_forces"]
 OUTPUTS = {"summary.json", "solution.safetensors", "motion.mot", "grf.mot", "report.png"}
 OUTPUTS |= {".gaitprior-gait.json"}
 OUTPUTS |= {f"{name}.csv" for name in TABLES}

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gaitprior.api.reconstruct import reconstruct as reconstruct
     from gaitprior.api.scale_model import scale_model as scale_model
     from gaitprior.api.simulate import simulate as simulate
+    from gaitprior.api.sweep import sweep as sweep
     from gaitprior.api.train import train as train
     from gaitprior.base.errors import InputError as InputError
     from gaitprior.body.osim import import_model as import_model
@@ -41,6 +42,7 @@ _MODULES = {
     "scale_model": "api.scale_model",
     "simulate": "api.simulate",
     "summarise": "analysis.summary",
+    "sweep": "api.sweep",
     "train": "api.train",
 }
 __all__ = list(_MODULES)

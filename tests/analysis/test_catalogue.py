@@ -7,7 +7,6 @@ import pytest
 
 from gaitprior import compare, summarise
 from gaitprior.analysis.catalogue import MEASURES, measure, shown_in
-from gaitprior.analysis.effects import Pair
 from gaitprior.body.energy import cost_of_transport
 from gaitprior.cli.compare import describe_effects
 from gaitprior.ocp.outputs import muscle_rate_w
@@ -95,9 +94,9 @@ def test_what_needs_a_stride_is_missing_without_one(reconstructed, shipped_walk)
     assert "missing" in describe_effects(table)
     drawn = {
         line.get_label(): line.get_ydata()
-        for line in plot_comparison(Pair(shipped_walk, part)).axes[0].lines
+        for line in plot_comparison({"A": shipped_walk, "B": part}).axes[0].lines
     }
-    assert pd.isna(drawn["B, right"]).all() and pd.notna(drawn["A"]).all()
+    assert pd.isna(drawn["B, r"]).all() and pd.notna(drawn["A, r"]).all()
 
 
 def test_what_needs_muscles_is_missing_without_them(shipped_walk):

@@ -1,3 +1,4 @@
+import re
 import sys
 from dataclasses import replace
 
@@ -11,8 +12,9 @@ from gaitprior.analysis.cycle import measured_cycle
 from gaitprior.analysis.effects import CHANGES_SIGN, HIDDEN, REVERSED
 from gaitprior.analysis.sides import from_own_strike
 from gaitprior.api import compare as comparison
-from gaitprior.api.compare import variations
+from gaitprior.api.compare import named, variations
 from gaitprior.cli.main import main
+from gaitprior.plots.comparison import plot_comparison
 from gaitprior.prior.density import Prior
 
 
@@ -31,11 +33,40 @@ def as_full_cycle(solution, **columns):
 def test_an_effect_is_b_minus_a(shipped_walk):
     table = compare(shipped_walk, bent(shipped_walk, ankle_angle=3)).set_index("measure")
     moved = table["effect"][table["effect"].abs() > 1e-9].to_dict()
+    moved = {name: effect for name, effect in moved.items() if "joint_force" not in name}
     assert moved.pop("toe_clearance_mm") > 0
     raised = dict.fromkeys(("dorsiflexion_deg", "contact_dorsiflexion_deg"), 3)
     assert moved.pop("contact_foot_pitch_deg") == pytest.approx(3, abs=0.2)
     assert moved == pytest.approx(raised | {"plantarflexion_deg": -3})
     assert table["a"]["cadence_spm"] == summarise(shipped_walk)["cadence_spm"]
+
+
+def test_any_number_of_gaits_go_by_their_names(shipped_walk, command, tmp_path):
+    for name, degrees in ("usual", 0), ("toes up", 3), ("$down$", -2):
+        bent(shipped_walk, ankle_angle=degrees).save(tmp_path / name / "solution.safetensors")
+    status, printed, _ = command("compare", "usual", "toes up/", "$down$/solution.safetensors")
+    table = pd.read_csv(tmp_path / "$down$/comparison/comparison.csv")
+    rows = table.query("measure == 'dorsiflexion_deg'").set_index(["a_name", "b_name"])["effect"]
+    assert rows.to_dict() == pytest.approx({("usual", "toes up"): 3, ("usual", "$down$"): -2})
+    assert status == 0
+    assert printed.split("\n")[0].split() == ["usual", "toes", "up", "change", "$down$", "change"]
+    assert re.search(r"Peak dorsiflexion \(°\) +\S+ +\S+ +\+3\.0 +\S+ +-2\.0\n", printed)
+    assert list(named([shipped_walk, "usual", "usual"])) == ["A", "usual", "usual (3)"]
+    with pytest.raises(InputError, match="two gaits or more"):
+        compare({"alone": shipped_walk})
+
+
+def test_the_figure_has_each_gaits_moments_and_powers(shipped_walk, shipped_run):
+    gaits = {"walk": shipped_walk, "run": shipped_run}
+    panels = {axes.get_ylabel(): axes.lines for axes in plot_comparison(gaits).axes}
+    for number, gait in enumerate(gaits.values()):
+        side = summarise(gait)["sides"]["right"]
+        moment, power = (
+            panels[label][number].get_ydata()
+            for label in ("Knee flexion moment (N·m/kg)", "Ankle power (W/kg)")
+        )
+        assert -moment.min() == pytest.approx(side["knee_extension_moment_nm_per_kg"], rel=0.05)
+        assert power.max() == pytest.approx(side["ankle_power_w_per_kg"], rel=0.05)
 
 
 def test_the_sides_of_a_symmetric_gait_agree(shipped_gait):
@@ -109,7 +140,7 @@ def test_robust_gives_ranges_and_flags_and_records_a_failure(
     ]
     assert list(flags) == [HIDDEN, CHANGES_SIGN, REVERSED, ""]
     assert table["finer_mesh"].isna().all()
-    assert "Did not converge: B (finer_mesh): stalled." in printed
+    assert "Did not converge: b (finer_mesh): stalled." in printed
     assert CHANGES_SIGN in printed
     assert {path.name for path in out.glob("*.png")} == {"comparison.png", "robustness.png"}
     assert not Solution.load(out / "variants/finer_mesh/b").converged

@@ -63,7 +63,7 @@ def test_the_player_takes_it_with_or_without_a_stride(strides, half_a_stride):
 def test_a_robust_comparison_refuses_it_before_any_solve(command, folder):
     status, _, errors = command("compare", WALK, folder, "--robust", "--out", "both")
     assert status == 2
-    assert "gait B: a robust comparison predicts both gaits again" in errors
+    assert "tracked: a robust comparison predicts the gaits again" in errors
     assert not Path("both").exists()
 
 

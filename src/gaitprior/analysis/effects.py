@@ -1,4 +1,4 @@
-"""The differences between two gaits, and how far they hold when both are solved again."""
+"""The differences between gaits, and how far they hold when those are solved again."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -23,26 +23,37 @@ class Pair(NamedTuple):
     def converged(self) -> bool:
         return self.a.converged and self.b.converged
 
-    @property
-    def sides(self) -> tuple[str, ...]:
-        """If both gaits are symmetric, the right side stands for both."""
-        return ("r", "l") if any(s.scenario.full_cycle for s in self) else ("r",)
+
+def effects(variants: Mapping[str, Mapping[str, Solution]]) -> pd.DataFrame:
+    """The rows of `_of_pair` for each gait against the first, with `a_name` and `b_name`.
+
+    Each variant has the gaits by name. If all are symmetric, the right side stands for both.
+    """
+    first, *others = given = variants[AS_GIVEN]
+    sides = ("r", "l") if any(gait.scenario.full_cycle for gait in given.values()) else ("r",)
+    tables = [
+        _of_pair({v: Pair(own[first], own[name]) for v, own in variants.items()}, sides).assign(
+            a_name=first, b_name=name
+        )
+        for name in others
+    ]
+    return pd.concat(tables, ignore_index=True)
 
 
-def effects(variants: Mapping[str, Pair]) -> pd.DataFrame:
+def _of_pair(variants: Mapping[str, Pair], sides: tuple[str, ...]) -> pd.DataFrame:
     """A row for each measure and side, with `a`, `b` and the `effect` b − a of the pair `AS_GIVEN`.
 
     A measure that a gait lacks is empty.
     Other pairs add a column each, empty if either solve failed, and `lowest`, `highest` and `flag`.
     """
     given = variants[AS_GIVEN]
-    a, b = (_measures(solution, given.sides) for solution in given)
+    a, b = (_measures(solution, sides) for solution in given)
     table = pd.DataFrame({"a": a, "b": b, "effect": b - a})
     others = {name: pair for name, pair in variants.items() if name != AS_GIVEN}
     for name, pair in others.items():
         table[name] = np.nan
         if pair.converged:
-            table[name] = _measures(pair.b, given.sides) - _measures(pair.a, given.sides)
+            table[name] = _measures(pair.b, sides) - _measures(pair.a, sides)
     if others:
         found = table[["effect", *others] if given.converged else list(others)]
         table = table.assign(lowest=found.min(axis=1), highest=found.max(axis=1))

@@ -1,13 +1,15 @@
-"""Two gaits side by side, and both solved again to see what their difference depends on."""
+"""Gaits side by side, and all solved again to see what their differences depend on."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from string import ascii_lowercase
 
 import pandas as pd
 
-from gaitprior.analysis.effects import AS_GIVEN, Pair, effects
+from gaitprior.analysis.effects import AS_GIVEN, effects
 from gaitprior.analysis.summary import gait_of
 from gaitprior.api.export import comparison_folder
 from gaitprior.api.resolving import solvable
@@ -25,55 +27,78 @@ STARTS = 2
 FINER = 1.5
 
 Gait = Solution | str | Path
+Gaits = dict[str, Solution]  # by name
 Scenarios = Scenario | str | Path | Sequence[Scenario | str | Path]
 
 
 def compare(
-    a: Gait,
-    b: Gait,
-    *,
+    a: Gait | Mapping[str, Gait],
+    b: Gait | None = None,
+    *others: Gait,
     robust: bool = False,
     out: str | Path | None = None,
     scenario: Scenarios = (),
 ) -> pd.DataFrame:
-    """Tabulate what changes from one gait to another.
+    """Tabulate what changes from one gait to each of some others.
 
     Args:
-        a: A prediction or a reconstruction, its file or its folder.
-        b: The one to set against it.
-        robust: Solve both again with other weights of the prior, other starts and a finer mesh.
+        a: A solution, its file or its folder. Or all the gaits at once, as a dict by name.
+        b: The one to set against it. A file goes by its name, and a solution by a letter.
+        *others: Any more to set against it.
+        robust: Solve all again with other weights of the prior, other starts and a finer mesh.
         out: A folder for the table, the plots and those solutions.
         scenario: For `robust`, one or several scenarios or their files. They supply what a stored
             gait lacks: the code of its own cost terms, and its prior if that has moved.
 
     Returns:
-        A row for each `measure` and `side`, with `a`, `b` and their difference `effect`. `robust`
-        adds the effect in each variant, its range from `lowest` to `highest`, and a `flag`.
+        For each gait but the first, a row for each `measure` and `side`: the first gait's value
+        `a`, this one's `b`, their difference `effect`, and `a_name` and `b_name`. `robust` adds the
+        effect in each variant, its range from `lowest` to `highest`, and a `flag`.
     """
-    table, _ = compared(a, b, robust=robust, out=out, scenario=scenario)
-    return table
+    if isinstance(a, Mapping) and b is not None:
+        raise InputError("a dict names all the gaits, so give no others beside it")
+    gaits = a if isinstance(a, Mapping) else named([a] if b is None else [a, b, *others])
+    return compared(gaits, robust=robust, out=out, scenario=scenario)[0]
+
+
+def named(gaits: Sequence[Gait]) -> dict[str, Gait]:
+    """A file or folder by as much of its path as tells it from the others."""
+    for gait in gaits:
+        if not isinstance(gait, Gait):
+            raise InputError(f"expected a solution, its file or its folder, not {gait!r:.60}")
+    paths = {i: _place(gait) for i, gait in enumerate(gaits) if not isinstance(gait, Solution)}
+    common = os.path.commonpath([path.parent for path in paths.values()] or [Path()])
+    by_name: dict[str, Gait] = {}
+    for i, gait in enumerate(gaits):
+        name = paths[i].relative_to(common).as_posix() if i in paths else _letter(i).upper()
+        by_name[f"{name} ({i + 1})" if name in by_name else name] = gait
+    return by_name
 
 
 def compared(
-    a: Gait, b: Gait, *, robust: bool, out: str | Path | None, scenario: Scenarios = ()
-) -> tuple[pd.DataFrame, dict[str, Pair]]:
-    """The table of `compare`, and the pairs behind it by variant."""
-    given = Pair(_loaded(a), _loaded(b))
+    gaits: Mapping[str, Gait], *, robust: bool, out: str | Path | None, scenario: Scenarios = ()
+) -> tuple[pd.DataFrame, dict[str, Gaits]]:
+    """The table of `compare`, and the gaits behind it by variant."""
+    if len(gaits) < 2:
+        raise InputError("a comparison needs two gaits or more")
+    given = {str(name): _loaded(gait) for name, gait in gaits.items()}
     sources = scenario if isinstance(scenario, list | tuple) else [scenario]
     if sources and not robust:
         raise InputError("scenario: only a robust comparison solves again, and takes one")
     scenarios = [_scenario(source) for source in sources]
-    for letter, solution in zip("AB", given, strict=True):
+    for name, solution in given.items():
         if robust and solution.tracking:
             raise InputError(
-                f"gait {letter}: a robust comparison predicts both gaits again, and this is a "
+                f"gait {name}: a robust comparison predicts the gaits again, and this is a "
                 "reconstruction; compare it without --robust"
             )
 
-    names = ["comparison.csv", "comparison.png"]
+    names, numbers = ["comparison.csv", "comparison.png"], range(len(given))
     if robust:
-        names += ["robustness.png", *(_file(v, x) for v in variations(given.a) for x in "ab")]
-    inputs = [*given.a.inputs, *given.b.inputs, *(p for own in scenarios for p in own.files)]
+        names += map(_robustness_file, numbers[1:])
+        names += [_file(v, i) for v in variations(next(iter(given.values()))) for i in numbers]
+    inputs = [path for solution in given.values() for path in solution.inputs]
+    inputs += [path for own in scenarios for path in own.files]
     inputs += [Path(source) for source in sources if isinstance(source, str | Path)]
     folder = None if out is None else comparison_folder(Path(out), names, inputs)
     if folder:
@@ -100,33 +125,51 @@ def variations(solution: Solution) -> dict[str, Scenario]:
     }
 
 
-def _solved_again(given: Pair, supplied: Sequence[Scenario]) -> dict[str, Pair]:
+def _solved_again(given: Gaits, supplied: Sequence[Scenario]) -> dict[str, Gaits]:
     # All that can be refused is, before the first solve.
-    tasks = []
-    for letter, stored in zip("AB", given, strict=True):
+    tasks = {}
+    for name, stored in given.items():
         try:
             solution, prior = solvable(stored, supplied)
         except InputError as error:
-            raise InputError(f"gait {letter}: {error}") from error
-        for scenario in (variants := variations(solution)).values():
+            raise InputError(f"gait {name}: {error}") from error
+        for variant, scenario in variations(solution).items():
             start = None if scenario.start == "generic" else solution
-            tasks.append(partial(solve, scenario, solution.model, prior, start))
-    solved = on_all_cores(tasks, "Solving the variants")
-    return dict(zip(variants, map(Pair, solved, solved[len(variants) :]), strict=True))
+            tasks[variant, name] = partial(solve, scenario, solution.model, prior, start)
+    variants: dict[str, Gaits] = {}
+    solved = on_all_cores(list(tasks.values()), "Solving the variants")
+    for (variant, name), solution in zip(tasks, solved, strict=True):
+        variants.setdefault(variant, {})[name] = solution
+    return variants
 
 
-def _write(folder: Path, table: pd.DataFrame, given: Pair, others: Mapping[str, Pair]) -> None:
+def _write(folder: Path, table: pd.DataFrame, given: Gaits, others: Mapping[str, Gaits]) -> None:
     write_table(folder / "comparison.csv", table)
     save_figure(plot_comparison(given), folder / "comparison.png")
-    if others:
-        save_figure(plot_robustness(table), folder / "robustness.png")
-    for name, pair in others.items():
-        for letter, solution in zip("ab", pair, strict=True):
-            solution.save(folder / _file(name, letter))
+    for number, (_, rows) in enumerate(table.groupby("b_name", sort=False) if others else (), 1):
+        save_figure(plot_robustness(rows), folder / _robustness_file(number))
+    for variant, gaits in others.items():
+        for number, solution in enumerate(gaits.values()):
+            solution.save(folder / _file(variant, number))
 
 
-def _file(variant: str, letter: str) -> str:
-    return f"variants/{variant}/{letter}/{FILE_NAME}"
+def _file(variant: str, number: int) -> str:
+    return f"variants/{variant}/{_letter(number)}/{FILE_NAME}"
+
+
+def _robustness_file(number: int) -> str:
+    return "robustness.png" if number == 1 else f"robustness_{_letter(number)}.png"
+
+
+def _letter(number: int) -> str:
+    return ascii_lowercase[number] if number < len(ascii_lowercase) else str(number + 1)
+
+
+def _place(gait: str | Path) -> Path:
+    """Its path, without what all solutions' paths end in."""
+    path = Path(gait).resolve()
+    path = path.parent if path.name == FILE_NAME else path
+    return path.with_suffix("") if path.suffix == Path(FILE_NAME).suffix else path
 
 
 def _loaded(given: Gait) -> Solution:

@@ -71,7 +71,7 @@ def export(
         solution.save(new / FILE_NAME)
         for name, text in _texts(solution).items():
             write_text(new / name, text)
-        save_figure(_report(solution, references, baseline), new / "report.png")
+        save_figure(report_of(solution, references, baseline), new / "report.png")
 
 
 def gait_folder(
@@ -112,8 +112,10 @@ def _derived(folder: Path) -> Iterator[str]:
         yield from (f"{COMPARISON}/{name}" for name in comparison_folder(inner).earlier())
 
 
-def _report(
-    solution: Solution, references: Sequence[Reference] | None, baseline: Solution | None
+def report_of(
+    solution: Solution,
+    references: Sequence[Reference] | None = None,
+    baseline: Solution | None = None,
 ) -> Figure:
     if not solution.is_periodic:
         return plot_tracking_report(solution)

@@ -34,15 +34,8 @@ def simulate(scenario: Scenario | str | Path | None = None, /, **changes: Any) -
 
     >>> simulate(speed=3.5, body={"strength": 1.8})  # doctest: +SKIP
     """
-    inputs = [Path(scenario).absolute()] if isinstance(scenario, str | Path) else []
-    if isinstance(scenario, str | Path):
-        scenario = Scenario.load(scenario)
-    elif not isinstance(scenario, Scenario | None):
-        raise InputError(
-            f"expected a Scenario or a YAML file, not {scenario!r:.60}; "
-            "give settings as keywords, such as speed=1.3"
-        )
-    scenario = (scenario or Scenario()).replace(**changes)
+    scenario, inputs = given_scenario(scenario)
+    scenario = scenario.replace(**changes)
     source = scenario.model or assets.MODEL
     model = source if isinstance(source, Model) else Model.load(source)
     prior = Prior.load(scenario.prior or assets.PRIOR)
@@ -53,6 +46,19 @@ def simulate(scenario: Scenario | str | Path | None = None, /, **changes: Any) -
     if isinstance(scenario.start, Solution):  # or a sweep's last gait would keep all the others
         scenario = scenario.replace(start=AN_OBJECT)
     return replace(solve(scenario, model, prior, start), inputs=tuple(inputs))
+
+
+def given_scenario(scenario: Scenario | str | Path | None) -> tuple[Scenario, list[Path]]:
+    """The scenario, and its file if it was given as one."""
+    inputs = [Path(scenario).absolute()] if isinstance(scenario, str | Path) else []
+    if isinstance(scenario, str | Path):
+        scenario = Scenario.load(scenario)
+    elif not isinstance(scenario, Scenario | None):
+        raise InputError(
+            f"expected a Scenario or a YAML file, not {scenario!r:.60}; "
+            "give settings as keywords, such as speed=1.3"
+        )
+    return scenario or Scenario(), inputs
 
 
 def inputs_of(scenario: Scenario) -> list[Path]:

@@ -23,6 +23,7 @@ from gaitprior.cli.control import export_mujoco
 from gaitprior.cli.fit_cuff import fit_cuff
 from gaitprior.cli.import_model import import_model
 from gaitprior.cli.reconstruct import reconstruct
+from gaitprior.cli.sweep import sweep
 from gaitprior.cli.text import (
     BAD_INPUT,
     INTERRUPTED,
@@ -118,7 +119,7 @@ def inspect(
     print(json.dumps(found, indent=2) if as_json else describe_file(found))
 
 
-for command in compare, reconstruct, import_model, train, fit_cuff:
+for command in compare, sweep, reconstruct, import_model, train, fit_cuff:
     app.command()(command)
 app.command()(export_mujoco)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Self
 
@@ -170,6 +171,10 @@ class Solution:
         table = self.nodes[[f"position/{name}" for name in names]].set_axis(names, axis=1)
         table[self.model.root_translations] += self.laboratory_offset_m
         return table.set_axis(pd.Index(self.nodes.get(TIME, self.elapsed_s), name=TIME))
+
+    def _repr_html_(self) -> str:
+        """In a notebook, its player and report. What draws them lies above this layer."""
+        return import_module("gaitprior.api.display").solution_html(self)
 
     def save(self, path: str | Path) -> None:
         """Write the solution, with its scenario and model.

@@ -1,11 +1,11 @@
 """The config's `sweep` block with its chains of warm starts, and its `extras` block."""
 
 from collections.abc import Hashable
-from itertools import pairwise
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
+from gaitprior.base.grids import outwards
 from gaitprior.base.settings import Settings, unknown, validate
 from gaitprior.scenario import SPEED_RANGE_MPS, Scenario
 
@@ -101,10 +101,8 @@ class Sweep(Settings):
         cold_mps = self.chains[gait].cold_mps
         speeds = self._grid(method, gait).difference(self.skip.get(method, ()))
         fixed = sorted(speed for speed in speeds if speed != "free")
-        at = fixed.index(cold_mps)
-        parents: dict[SpeedOrFree, float | None] = {cold_mps: None}
-        for outwards in fixed[at::-1], fixed[at:]:
-            parents |= {child: parent for parent, child in pairwise(outwards)}
+        parents: dict[SpeedOrFree, float | None] = {}
+        parents.update(outwards(fixed, cold_mps).items())
         if "free" in speeds:
             parents["free"] = cold_mps
         return parents

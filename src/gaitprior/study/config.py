@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from gaitprior.base.errors import InputError
+from gaitprior.base.grids import flatten, nest
 from gaitprior.base.settings import Settings, read_yaml, unknown, validate
 from gaitprior.data.settings import CorpusSettings, ReferenceSettings
 from gaitprior.prior.settings import PriorSettings
@@ -189,18 +190,3 @@ def load_study(paths: Sequence[Path], changes: Mapping[str, Any] | None = None) 
         raise InputError(f"{others[0]}: only one config is read; put targets before --configfile")
     source = f"{path} with --config" if changes else path
     return validate(Study, read_yaml(path) | dict(changes or {}), source=source)
-
-
-def flatten(settings: Mapping[str, Any]) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            flat |= {f"{key}.{inner}": leaf for inner, leaf in flatten(value).items()}
-        else:
-            flat[key] = value
-    return flat
-
-
-def nest(key: str, value: Any) -> dict[str, Any]:
-    section, dot, rest = key.partition(".")
-    return {section: nest(rest, value) if dot else value}

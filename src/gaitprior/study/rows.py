@@ -9,11 +9,11 @@ from gaitprior.analysis.catalogue import measure
 from gaitprior.analysis.size import reference_for
 from gaitprior.analysis.summary import cadence_error_percent, gait_of, score_solution, summarise
 from gaitprior.base.channels import SCORED_CHANNELS
+from gaitprior.base.grids import flatten
 from gaitprior.data.references import Gait, Reference
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.solution import Solution
 from gaitprior.prior.density import require_disjoint
-from gaitprior.study.config import flatten
 from gaitprior.study.solves import Role
 
 # The paper's, by the gait that people choose at them.

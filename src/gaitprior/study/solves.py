@@ -7,9 +7,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gaitprior.base.grids import combinations, flatten, nest
 from gaitprior.scenario import Scenario
 from gaitprior.study.blocks import SpeedOrFree, Sweep
-from gaitprior.study.config import Block, Gaits, Study, flatten, nest, overrides
+from gaitprior.study.config import Block, Gaits, Study, overrides
 
 # The workflow's own model, and the package's model or prior. No method can have such a name.
 GENERIC_BODY, SHIPPED = "the-model", "as-shipped"
@@ -82,14 +83,14 @@ class Solves(dict[str, Solve]):
         return solves
 
     def _expand(self, experiment: Block) -> Iterator[tuple[str, Role]]:
-        axes = [[nest(key, value) for value in values] for key, values in experiment.vary.items()]
         swept = defaultdict(list)
         for solve in self.of_sweep if experiment.reuse_sweep else ():
             swept[self._task(method_of(solve), self[solve].scenario)].append(solve)
         cases = experiment.cases or {"": Scenario()}
         for method, case in product(experiment.methods, cases):
             common = overrides(experiment.scenario), overrides(cases[case])
-            for number, changes in enumerate(product(*axes)):
+            for number, values in enumerate(combinations(experiment.vary)):
+                changes = (nest(key, value) for key, value in values.items())
                 scenario = self.scenario(method, *common, *changes)
                 shared = swept[self._task(method, scenario)]
                 solve = shared[0] if len(shared) == 1 else self._add(method, scenario)
