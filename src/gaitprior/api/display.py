@@ -12,7 +12,7 @@ from gaitprior.plots.style import theme
 from gaitprior.viewer.player import player_html
 
 _SCREEN_DPI = 110
-_PLAYER_HEIGHT_PX = 640
+_PLAYER_HEIGHT_PX = 940
 
 
 def solution_html(solution: Solution) -> str:
