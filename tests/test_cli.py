@@ -56,6 +56,15 @@ def test_a_converged_solve_writes_every_output(free_walk):
     assert {path.name for path in folder.iterdir()} == OUTPUTS
 
 
+def test_simulate_summarises_once(command, monkeypatch, shipped_walk):
+    summarised = []
+    monkeypatch.setattr("gaitprior.simulate", lambda _: shipped_walk)
+    monkeypatch.setattr("gaitprior.analysis.summary._devices", lambda s: summarised.append(s) or {})
+    status, output, _ = command("simulate", "--out", "walk")
+    assert (status, len(summarised)) == (0, 1)
+    assert "A walk at 1.20 m/s" in output
+
+
 def test_a_free_speed_is_chosen_by_the_solver(free_walk):
     summary = json.loads((free_walk[1] / "summary.json").read_text())
     slowest, fastest = FREE_SPEED_RANGE_MPS

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from gaitprior.analysis.catalogue import cadence_spm, duty_factor, measure, shown_in
+from gaitprior.analysis.coverage import outside_benchmark
 from gaitprior.analysis.cycle import measured_cycle, of_kind, powers_w, sampled
 from gaitprior.analysis.measures import score
 from gaitprior.analysis.sides import from_own_strike, solved_legs
@@ -35,9 +36,14 @@ def summarise(solution: Solution) -> dict[str, Any]:
     if not solution.tracking:
         scenario = scenario.with_weights(scenario.cost_weights | weights)
         scenario = scenario.replace(solver={"nodes": record.stages[-1].nodes})
+    gait = gait_of(solution) if solution.first_stride_s else None
+    outside = None
+    if gait and not solution.tracking:
+        outside = outside_benchmark(scenario, solution.model, gait)
     summary = {
         "status": record.status,
-        "gait": gait_of(solution) if solution.first_stride_s else None,
+        "gait": gait,
+        "outside_benchmark": outside,
         **measure(solution, shown_in("summary")),
         "full_cycle": scenario.full_cycle,
         "sides": {"right": right, "left": left} if solution.first_stride_s else None,

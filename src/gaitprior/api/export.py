@@ -1,7 +1,9 @@
 """The folder of results that one solution gives. See docs/outputs.md."""
 
+import json
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -72,6 +74,11 @@ def export(
         for name, text in _texts(solution).items():
             write_text(new / name, text)
         save_figure(report_of(solution, references, baseline), new / "report.png")
+
+
+def exported_summary(folder: Path) -> dict[str, Any]:
+    """The summary that `export` has written, which is slow to compute again."""
+    return dict(json.loads((folder / "summary.json").read_bytes()))
 
 
 def gait_folder(

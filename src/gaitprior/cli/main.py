@@ -66,7 +66,7 @@ def simulate(
 ) -> None:
     """Predict a gait. The options take the place of the scenario's keys."""
     # Slow, and only needed here.
-    from gaitprior.api.export import gait_folder
+    from gaitprior.api.export import exported_summary, gait_folder
     from gaitprior.api.simulate import inputs_of
 
     given = {"speed": speed, "model": model, "prior": prior}
@@ -76,7 +76,7 @@ def simulate(
     gait_folder(out, resolved, inputs).check()
     solution = gaitprior.simulate(resolved)
     gaitprior.export(solution, out)
-    print(describe_gait(gaitprior.summarise(solution)), f"Results are in {out}", sep="\n")
+    print(describe_gait(exported_summary(out)), f"Results are in {out}", sep="\n")
     if not solution.converged:
         raise typer.Exit(NOT_CONVERGED)
 

@@ -16,7 +16,8 @@ def describe_gait(summary: Mapping[str, Any]) -> str:
         "{duty_factor:.2f}, cost of transport {cost_of_transport:.2f} J/kg/m."
     ).format_map(summary)
     chosen = [f"Chose {key}: {value:.4g}" for key, value in summary["chosen"].items()]
-    return describe_solve(summary, "\n".join([gait, *chosen]))
+    lines = gait, *chosen, summary["outside_benchmark"]
+    return describe_solve(summary, "\n".join(filter(None, lines)))
 
 
 def describe_solve(summary: Mapping[str, Any], outcome: str) -> str:
