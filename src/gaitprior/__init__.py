@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gaitprior.api.compare import compare as compare
     from gaitprior.api.export import export as export
     from gaitprior.api.export_mujoco import export_mujoco as export_mujoco
+    from gaitprior.api.fit import fit as fit
     from gaitprior.api.fit_cuff import fit_cuff as fit_cuff
     from gaitprior.api.reconstruct import reconstruct as reconstruct
     from gaitprior.api.scale_model import scale_model as scale_model
@@ -35,6 +36,7 @@ _MODULES = {
     "export": "api.export",
     "export_mujoco": "api.export_mujoco",
     "fit_cuff": "api.fit_cuff",
+    "fit": "api.fit",
     "gait_cycle": "analysis.cycle",
     "import_model": "body.osim",
     "inspect": "formats.read",

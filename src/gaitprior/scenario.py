@@ -97,6 +97,8 @@ class Scenario(WithDicts):
         costs: Your own cost terms, as `{function: weight}` or `{name: {"file": ..., "weight":
             ...}}`.
         model: A `Model` or its file. By default, the shipped body.
+        person: What `fit` returned, its file or its folder: the body, the gait and the speed that
+            the other keys then change.
         prior: A prior's file. By default, the shipped one.
         body: Strength and tendons, and edits: muscles, joints, arms, loads and devices.
         contact: The ground's stiffness and damping, and the shoes.
@@ -115,6 +117,7 @@ class Scenario(WithDicts):
     weights: Weights = Weights()
     costs: Annotated[dict[str, OwnCost], MAY_BE_EMPTY] = Field({})
     model: InstanceOf[Model] | Path | None = None
+    person: Annotated[Path | InstanceOf[Solved] | None, Field(union_mode="left_to_right")] = None
     prior: Path | None = None
     body: Body = Body()
     contact: Contact = Contact()
@@ -159,7 +162,7 @@ class Scenario(WithDicts):
             raise ValueError(f"expected a model or its file's path, not {given!r:.60}")
         return given
 
-    @field_serializer("model", "start")
+    @field_serializer("model", "start", "person")
     def _store_no_object(self, given: Any) -> Any:
         return AN_OBJECT if isinstance(given, Model | Solved) else given
 
@@ -195,7 +198,7 @@ class Scenario(WithDicts):
         """Whether both halves are solved, as they must be when an edit names one side."""
         body, shoes = self.body, self.contact.shoes
         names = *body.muscles, *body.loads, *body.springs, *body.exoskeletons, *body.joints
-        names += tuple(body.cuffs)
+        names += (*body.cuffs, *body.own_muscles)
         return any((self.solver.full_cycle, shoes.right, shoes.left, *map(side_of, names)))
 
     @property
@@ -219,7 +222,8 @@ class Scenario(WithDicts):
     @property
     def files(self) -> tuple[Path, ...]:
         """The files and folders that it names."""
-        named = self.model, self.prior, self.start, *(cost.file for cost in self.costs.values())
+        named = [self.model, self.prior, self.start, self.person]
+        named += [cost.file for cost in self.costs.values()]
         return tuple(path for path in named if isinstance(path, Path) and path != AN_OBJECT)
 
     def without_code(self) -> Self:
@@ -257,7 +261,8 @@ class Scenario(WithDicts):
             **changes: Any of a scenario's keys. A dict changes only the keys that it names, at any
                 depth.
         """
-        settings = self.model_dump() | {"model": self.model, "start": self.start}
+        objects = {"model": self.model, "start": self.start, "person": self.person}
+        settings = self.model_dump(exclude_unset=True) | objects  # a person fills in the unset
         return validate(type(self), merge(settings, changes), source="")
 
 

@@ -67,4 +67,4 @@ def _task(solution: Solution) -> tuple[dict[str, Any], dict[str, float]]:
 
 
 def _edits(scenario: Scenario) -> dict[str, dict[str, Any]]:
-    return {key: edits for key, edits in scenario.body if isinstance(edits, dict)}
+    return {k: v for k, v in scenario.body if isinstance(v, dict) and k != "own_muscles"}

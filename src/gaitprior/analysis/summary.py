@@ -7,6 +7,7 @@ import numpy as np
 from gaitprior.analysis.catalogue import cadence_spm, duty_factor, measure, shown_in
 from gaitprior.analysis.coverage import outside_benchmark
 from gaitprior.analysis.cycle import measured_cycle, of_kind, powers_w, sampled
+from gaitprior.analysis.fit import fit_summary
 from gaitprior.analysis.measures import score
 from gaitprior.analysis.sides import from_own_strike, solved_legs
 from gaitprior.analysis.size import leg_length_m
@@ -25,7 +26,7 @@ def summarise(solution: Solution) -> dict[str, Any]:
     """Describe a solution as plain JSON data: its measures, cost terms, convergence and settings.
 
     Args:
-        solution: A prediction, or a reconstruction, whose tracking errors are added.
+        solution: A prediction, or a reconstruction or a fit, whose tracking errors are added.
 
     A measure that cannot be had is None, such as the cadence of less than a stride.
     """
@@ -33,7 +34,7 @@ def summarise(solution: Solution) -> dict[str, Any]:
     right = measure(solution, shown_in("sides"), "r")
     left = measure(solution, shown_in("sides"), "l") if scenario.full_cycle else dict(right)
     weights = record.weights
-    if not solution.tracking:
+    if not (solution.tracking or solution.person or scenario.person):
         scenario = scenario.with_weights(scenario.cost_weights | weights)
         scenario = scenario.replace(solver={"nodes": record.stages[-1].nodes})
     gait = gait_of(solution) if solution.first_stride_s else None
@@ -61,6 +62,8 @@ def summarise(solution: Solution) -> dict[str, Any]:
         "scenario": scenario.without_code().model_dump(mode="json"),
         "versions": record.versions,
     }
+    if solution.person:
+        summary |= fit_summary(solution)
     return summary | tracking_summary(solution) if solution.tracking else summary
 
 

@@ -87,6 +87,11 @@ def compared(
         raise InputError("scenario: only a robust comparison solves again, and takes one")
     scenarios = [_scenario(source) for source in sources]
     for name, solution in given.items():
+        if robust and (solution.person or solution.scenario.person):
+            raise InputError(
+                f"gait {name}: a robust comparison predicts the gaits again from no "
+                "measurement, and this is a person's; compare it without --robust"
+            )
         if robust and solution.tracking:
             raise InputError(
                 f"gait {name}: a robust comparison predicts the gaits again, and this is a "

@@ -21,6 +21,7 @@ from gaitprior.analysis.cycle import (
     travel_m,
 )
 from gaitprior.analysis.edits import shipped_baseline
+from gaitprior.analysis.fit import parameter_table
 from gaitprior.analysis.size import reference_for
 from gaitprior.analysis.summary import gait_of, summarise
 from gaitprior.analysis.tracking import tracking_errors
@@ -38,6 +39,7 @@ from gaitprior.data.references import Reference, load_references
 from gaitprior.formats.mot import mot_text
 from gaitprior.ocp.joint_forces import with_joint_forces
 from gaitprior.ocp.solution import FILE_NAME, RESULT_KIND, TIME, Solution
+from gaitprior.plots.fit_report import plot_fit
 from gaitprior.plots.report import plot_report
 from gaitprior.plots.style import save_figure
 from gaitprior.plots.tracking_report import plot_tracking_report
@@ -60,7 +62,7 @@ def export(
     """Write a solution, its summary, tables, OpenSim files and a report.
 
     Args:
-        solution: A prediction or a reconstruction.
+        solution: A prediction, a reconstruction or a fitted person.
         folder: An earlier result in it is replaced whole. If an input or any other file is in the
             way, `InputError` is raised and nothing changes.
         references: The report draws the nearest. They are the shipped ones unless given.
@@ -68,12 +70,21 @@ def export(
             behind it. By default it is the shipped gait, if that is one.
     """
     tracked = solution.tracking is not None
-    target = gait_folder(Path(folder), solution.scenario, solution.inputs, tracked=tracked)
+    target = gait_folder(
+        Path(folder),
+        solution.scenario,
+        solution.inputs,
+        tracked=tracked,
+        fitted=bool(solution.person),
+    )
     with target.replacing() as new:
         solution.save(new / FILE_NAME)
         for name, text in _texts(solution).items():
             write_text(new / name, text)
         save_figure(report_of(solution, references, baseline), new / "report.png")
+        if solution.person:
+            write_text(new / "parameters.csv", table_text(parameter_table(solution)))
+            save_figure(plot_fit(solution), new / "fit.png")
 
 
 def exported_summary(folder: Path) -> dict[str, Any]:
@@ -82,7 +93,12 @@ def exported_summary(folder: Path) -> dict[str, Any]:
 
 
 def gait_folder(
-    path: Path, scenario: Scenario, inputs: Collection[Path], *, tracked: bool = False
+    path: Path,
+    scenario: Scenario,
+    inputs: Collection[Path],
+    *,
+    tracked: bool = False,
+    fitted: bool = False,
 ) -> ResultFolder:
     """Where `export` will write a solution of this scenario, predicted or tracked."""
     names = list(_FILES)
@@ -90,6 +106,8 @@ def gait_folder(
         names.append("device_moments.csv")
     if tracked:
         names.append("tracking_error.csv")
+    if fitted:
+        names += "fit.png", "parameters.csv"
     return ResultFolder(path, RESULT_KIND, names, inputs, _unlisted, _derived)
 
 

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from gaitprior import assets
+from gaitprior.analysis.edits import without_edits
 from gaitprior.base.errors import InputError
 from gaitprior.body.anatomy import gait_obstacles
 from gaitprior.body.model import Model
 from gaitprior.body.scaling import proportions
+from gaitprior.fitting.prediction import on_top, predict, targets_of
 from gaitprior.ocp.solution import Solution, solution_file
 from gaitprior.prediction.guess import (
     as_cycle,
@@ -36,6 +38,8 @@ def simulate(scenario: Scenario | str | Path | None = None, /, **changes: Any) -
     """
     scenario, inputs = given_scenario(scenario)
     scenario = scenario.replace(**changes)
+    if scenario.person is not None:
+        return replace(_for_person(scenario), inputs=(*inputs, *inputs_of(scenario)))
     source = scenario.model or assets.MODEL
     model = source if isinstance(source, Model) else Model.load(source)
     prior = Prior.load(scenario.prior or assets.PRIOR)
@@ -61,8 +65,35 @@ def given_scenario(scenario: Scenario | str | Path | None) -> tuple[Scenario, li
     return scenario or Scenario(), inputs
 
 
+def typical_gait(scenario: Scenario, model: Model, start: Solution | None = None) -> Solution:
+    """The gait of a person's body, unimpaired and unedited, at the scenario's speed and slope."""
+    plain = without_edits(scenario)
+    plain = plain.model_copy(update={"body": plain.body.model_copy(update={"own_muscles": {}})})
+    free: dict[str, Any] = {"cadence_spm": None, "step_width_m": None, "person": None}
+    plain = plain.model_copy(update=free | {"costs": {}})
+    return simulate(plain, model=model, start=start or "shipped")
+
+
+def _for_person(edits: Scenario) -> Solution:
+    given = edits.person
+    fit = given if isinstance(given, Solution) else Solution.load(str(given))
+    name = "person" if fit is given else given
+    if not fit.person:
+        raise InputError(f"{name}: a gait that 'fit' did not make, and so no person")
+    if not fit.converged:
+        raise InputError(f"{name}: the fit did not converge, so there is no gait to predict from")
+    scenario, typical = on_top(fit, edits), None
+    if (scenario.speed, scenario.slope_percent) != (fit.scenario.speed, fit.scenario.slope_percent):
+        start = replace(fit, nodes=fit.nodes.assign(**targets_of(fit).typical.nodes), person=None)
+        typical = typical_gait(scenario, fit.model, start)
+    prediction = predict(scenario, fit, Prior.load(scenario.prior or assets.PRIOR), typical)
+    return replace(
+        prediction, scenario=scenario.replace(person=AN_OBJECT if fit is given else given)
+    )
+
+
 def inputs_of(scenario: Scenario) -> list[Path]:
-    """The files that solving it reads. Only `start` can be a folder."""
+    """The files that solving it reads. Only `start` and `person` can be folders."""
     return [solution_file(path).absolute() for path in scenario.files]
 
 

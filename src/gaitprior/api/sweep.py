@@ -121,6 +121,8 @@ def sweep(
 def _kind_of_gait(scenario: Scenario, load: Callable[[Path], Model]) -> str:
     """A run is no start for a walk. An edit that the body cannot take is refused here, at once."""
     source = scenario.model or assets.MODEL
+    if person := scenario.person:
+        source = (person if isinstance(person, Solution) else Solution.load(str(person))).model
     model = source if isinstance(source, Model) else load(source)
     scenario.edited(model)
     return starting_gait(scenario, model)

@@ -133,7 +133,9 @@ class EditedBody:
         """The `parameters`, how each grows with each unknown, and the units of the equations."""
         model, numbers = self.model, dict(self.parameters)
         for name, chosen in self.unknowns.items():
-            numbers |= {f"gain/{name}/{parameter}": 0.0 for parameter in self.parameters}
+            # A family's members read one field each, so only the same field needs a gain of 0.
+            fields = tuple({parameter.partition("/")[2] for parameter in chosen.parameters})
+            numbers |= {f"gain/{name}/{p}": 0.0 for p in self.parameters if p.endswith(fields)}
             for parameter in chosen.parameters:
                 gain = self.parameters[parameter] if chosen.unit is None else chosen.unit
                 numbers[f"gain/{name}/{parameter}"] = gain
@@ -151,7 +153,7 @@ class EditedBody:
         """All else. Bodies of one form have the same equations, but for their `numbers`."""
         return repr(
             (
-                self.model.model_dump_json(exclude={"markers"}),
+                self.model.model_dump_json(exclude={"markers", "spheres"}),
                 [(sphere.segment, sphere.side) for sphere in self.spheres],
                 [load.segment for load in self.loads],
                 self.devices.form,
@@ -225,7 +227,7 @@ def _reflexes(model: Model, body: Body) -> dict[str, Reflex]:
 
 
 def _changes(model: Model, body: Body) -> Iterator[tuple[str, MuscleChange]]:
-    for name, change in body.muscles.items():
+    for name, change in (*body.own_muscles.items(), *body.muscles.items()):
         yield from ((muscle, change) for muscle in _muscles_of(model, name))
 
 

@@ -150,6 +150,8 @@ class Body(WithDicts):
     # The prior does not see these two joints. Left loose, they drift to their end stops.
     subtalar_stiffness_nm_per_rad: float = Field(25.0, ge=0, le=1000)
     toe_stiffness_nm_per_rad: float = Field(20.0, ge=0, le=1000)
+    # A person's, as a fit found them. They are no edits, and `muscles` changes them further.
+    own_muscles: Annotated[dict[str, MuscleChange], MAY_BE_EMPTY] = Field({})
     muscles: Annotated[dict[str, MuscleChange], MAY_BE_EMPTY] = Field({})  # by muscle or group
     loads: Annotated[dict[str, Load], MAY_BE_EMPTY] = Field({})  # by segment
     springs: Annotated[dict[str, Spring], MAY_BE_EMPTY] = Field({})  # by coordinate

@@ -20,6 +20,7 @@ from gaitprior.base.interrupts import interrupts_kept
 from gaitprior.base.storage import blank_seal, require_folder, sealed, write_own
 from gaitprior.cli.compare import compare
 from gaitprior.cli.control import export_mujoco
+from gaitprior.cli.fit import fit
 from gaitprior.cli.fit_cuff import fit_cuff
 from gaitprior.cli.import_model import import_model
 from gaitprior.cli.reconstruct import reconstruct
@@ -63,13 +64,14 @@ def simulate(
     speed: Annotated[str | None, typer.Option(metavar="V|free", help="In m/s.")] = None,
     model: Annotated[Path | None, typer.Option(help="A file from import-model.")] = None,
     prior: Annotated[Path | None, typer.Option(help="A trained prior.")] = None,
+    person: Annotated[Path | None, typer.Option(metavar="DIR", help="A result of fit.")] = None,
 ) -> None:
     """Predict a gait. The options take the place of the scenario's keys."""
     # Slow, and only needed here.
     from gaitprior.api.export import exported_summary, gait_folder
     from gaitprior.api.simulate import inputs_of
 
-    given = {"speed": speed, "model": model, "prior": prior}
+    given = {"speed": speed, "model": model, "prior": prior, "person": person}
     base = gaitprior.Scenario.load(scenario) if scenario else gaitprior.Scenario()
     resolved = base.replace(**{key: value for key, value in given.items() if value is not None})
     inputs = [*inputs_of(resolved), scenario] if scenario else inputs_of(resolved)
@@ -119,7 +121,7 @@ def inspect(
     print(json.dumps(found, indent=2) if as_json else describe_file(found))
 
 
-for command in compare, sweep, reconstruct, import_model, train, fit_cuff:
+for command in compare, fit, sweep, reconstruct, import_model, train, fit_cuff:
     app.command()(command)
 app.command()(export_mujoco)
 

@@ -20,6 +20,7 @@ UNIT_BY_NAME = (
         r"adduction|abduction|dev|deviation|pro_sup|elv)(_[rl])?(_beta)?$",
         "rad",
     ),
+    (r"^lumbar_(pitch|roll|yaw)$|^(pelvis|lower_torso)_r[xyz]$|^ankle_dorsiflexion_[rl]$", "rad"),
 )
 SPEED_SUFFIX = re.compile(r"_(speed|vel|u)$", re.IGNORECASE)
 # OpenSim names an actuator after its coordinate, so these tables look like angles

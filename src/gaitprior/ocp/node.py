@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import zip_longest
 from typing import TypeAlias
 
 import casadi as ca
@@ -80,10 +81,14 @@ class Node:
         """One of the body's `parameters`: a constant, plus its share of any unknown."""
         if names not in self._parameters:
             members, value = each(names, self._members), self.number(names)
-            for name, chosen in self.body.unknowns.items():
-                if {*members} & {*chosen.parameters}:
-                    gain = self.number(named(f"gain/{name}", members))
-                    value += gain * self.variable(named("unknown", name))
+            unknowns = self.body.unknowns
+            own = ([n for n in unknowns if member in unknowns[n].parameters] for member in members)
+            # Each member reads its own unknowns, so a family stays small however many there are.
+            for found in zip_longest(*own):
+                chosen = tuple(name or next(filter(None, found)) for name in found)
+                gains = tuple(f"gain/{n}/{m}" for n, m in zip(chosen, members, strict=True))
+                shared = chosen[0] if len({*chosen}) == 1 else chosen
+                value += self.number(gains) * self.variable(named("unknown", shared))
             self._parameters[names] = value
         return self._parameters[names]
 

@@ -19,6 +19,7 @@ from gaitprior.body.model import Model
 from gaitprior.data.cycles import foot_strikes
 from gaitprior.nlp.solver import Status
 from gaitprior.ocp.diagnosis import Diagnosis
+from gaitprior.ocp.fitted import Person
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.terms.markers import FLOOR
 from gaitprior.ocp.tracked import Notes, Tracking
@@ -28,6 +29,7 @@ FORMAT_VERSION = 2
 FILE_NAME = "solution.safetensors"
 RESULT_KIND = "gait"
 TIME = "time_s"
+_OWN_PARTS = {"solution": set(), "reconstruction": {"tracking", "notes"}, "person": {"person"}}
 _SHORTEST_STRIDE_S = 0.4  # a strike that comes sooner is a bounce
 
 
@@ -77,6 +79,7 @@ class _Header(Settings):
     record: Record
     tracking: Tracking | None = None
     notes: Notes = Notes()
+    person: Person | None = None
     columns: tuple[str, ...]
 
 
@@ -93,6 +96,7 @@ class Solution:
             `moment/knee_angle_r` and `activation/soleus_r` are. Angles are in radians.
         tracking: For a reconstruction, the settings with which it followed the recording.
         notes: For a reconstruction, what was inferred about the recording, and any warnings.
+        person: For a fit, how it followed the measurements, and the body's estimated parameters.
         inputs: The files that it was made from, which writing it must not replace. Not stored.
     """
 
@@ -102,6 +106,7 @@ class Solution:
     nodes: pd.DataFrame = field(repr=False)
     tracking: Tracking | None = None
     notes: Notes = field(default_factory=Notes)
+    person: Person | None = field(default=None, repr=False, kw_only=True)
     inputs: tuple[Path, ...] = field(default=(), repr=False, kw_only=True)
 
     @property
@@ -184,10 +189,10 @@ class Solution:
         """
         require_no_input(Path(path), self.inputs)
         parts = {name: getattr(self, name) for name in _Header.model_fields if name != "columns"}
-        unused = None if self.tracking else {"tracking", "notes"}
+        kind = "person" if self.person else "reconstruction" if self.tracking else "solution"
+        unused = {"tracking", "notes", "person"} - _OWN_PARTS[kind]
         meta = _Header(**parts, columns=tuple(self.nodes)).model_dump(mode="json", exclude=unused)
         arrays = {"nodes": self.nodes.to_numpy(float)}
-        kind = "reconstruction" if self.tracking else "solution"
         save_arrays(Path(path), arrays, meta, kind=kind, version=FORMAT_VERSION)
 
     @classmethod
@@ -198,7 +203,7 @@ class Solution:
             path: A file that `save` wrote, or a folder of results.
         """
         path = solution_file(path)
-        kind = "reconstruction" if is_of_kind(path, "reconstruction") else "solution"
+        kind = next((kind for kind in _OWN_PARTS if is_of_kind(path, kind)), "solution")
         arrays, meta = load_arrays(path, kind=kind, version=FORMAT_VERSION)
         parts = dict(validate(_Header, meta, source=path))
         columns = list(parts.pop("columns"))
@@ -207,7 +212,7 @@ class Solution:
             raise InputError(f"{path}: nodes: expected an array of shape {shape}")
         if parts["scenario"].model == AN_OBJECT:
             parts["scenario"] = parts["scenario"].replace(model=parts["model"])
-        if kind == "solution":
+        if kind != "reconstruction":
             parts["scenario"] = as_solved(parts["scenario"], parts["record"])
         return cls(**parts, nodes=pd.DataFrame(arrays["nodes"], columns=columns))
 

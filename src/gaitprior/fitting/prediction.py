@@ -1,0 +1,131 @@
+"""A person's gait under a scenario's edits.
+
+The fit is the optimum of a prediction's terms and of those that follow the measurements. Here each
+of the latter keeps its slope at the fit, but little of its curvature. So with no edit the fit is
+still the optimum, and with one the gait is nearly free to move.
+"""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from gaitprior.base.errors import InputError
+from gaitprior.fitting.cycle import resampled
+from gaitprior.fitting.problem import (
+    Targets,
+    columns_of,
+    following_weights,
+    holding_weights,
+    modelled,
+    person_problem,
+    scaled,
+    task_weights,
+)
+from gaitprior.fitting.solver import SCALE, approach, resumed
+from gaitprior.nlp.solver import Status
+from gaitprior.ocp.fitted import HELD, TYPICAL, Person
+from gaitprior.ocp.node import HALF_CYCLE
+from gaitprior.ocp.solution import Solution
+from gaitprior.ocp.stages import Step, limits_of, run_steps
+from gaitprior.ocp.terms.emg import GAIN
+from gaitprior.prior.density import Prior
+from gaitprior.scenario import Scenario, merge
+
+log = logging.getLogger(__name__)
+
+_TERMS = {"position": "angles", "force": "forces", "emg": "emg"}
+_DIRECT_ITERATIONS = 100  # an edit that takes more is approached by elastic steps
+
+
+def on_top(fit: Solution, edits: Scenario) -> Scenario:
+    """The scenario of the fit, with every key that `edits` states."""
+    if edits.model not in (None, fit.model):
+        raise InputError("model: a person has their own body; give the model to 'fit'")
+    if edits.start != "shipped" and not isinstance(edits.start, Solution):  # as a sweep offers
+        raise InputError("start: a person's prediction starts from their own gait")
+    if edits.speed == "free":
+        raise InputError("speed: a person's is as measured, or a number; it cannot be 'free'")
+    stated = edits.model_dump(exclude_unset=True, exclude={"model", "start", "person"})
+    return fit.scenario.replace(**merge(stated, {"solver": {"full_cycle": True}}))
+
+
+def predict(scenario: Scenario, fit: Solution, prior: Prior, typical: Solution | None) -> Solution:
+    """`typical` is the unimpaired gait at the scenario's speed and slope, if not the fit's."""
+    person = fit.person
+    assert person
+    if prior.digest != fit.record.prior_digest:
+        fit = _settled(fit, person, prior)
+    own, targets, weights = _relaxed(fit, person, scenario, typical)
+    body = scenario.edited(fit.model)
+    gains = [f"{GAIN}/{channel}" for channel in person.muscles]
+    start = fit.nodes.assign(**{HALF_CYCLE: own.stride_s / 2})
+    problem, limits = (
+        person_problem(scenario, body, prior, person, targets),
+        limits_of(scenario.solver),
+    )
+    last = Step("exact", problem, scaled(weights, SCALE), limits, held=gains)
+
+    outcome = None
+    if not typical and body.devices.ranges_rad == fit.body.devices.ranges_rad:
+        brief = limits._replace(iterations=min(limits.iterations, _DIRECT_ITERATIONS))
+        outcome = run_steps([last._replace(limits=brief)], start, resumed)
+    if not outcome or outcome.status != Status.CONVERGED:
+        near = person_problem(scenario, body, prior, person, own)
+        loosely = scaled(following_weights(person, own.cycle), 0.1) | {
+            "stride": person.following.stride
+        }
+        steps = [step._replace(held=[*step.held, *gains]) for step in approach(near, loosely)]
+        outcome = run_steps([*steps, last], start)
+    record = outcome.record("the person's fitted gait", weights, prior)
+    return Solution(scenario, fit.model, record, outcome.nodes())
+
+
+def targets_of(fit: Solution) -> Targets:
+    """Those of a fit's last solve."""
+    assert fit.person
+    typical = replace(fit, nodes=columns_of(fit.nodes, TYPICAL), person=None)
+    return Targets(columns_of(fit.nodes, HELD), fit.person.stride_s, typical)
+
+
+def _relaxed(
+    fit: Solution, person: Person, scenario: Scenario, typical: Solution | None
+) -> tuple[Targets, Targets, dict[str, float]]:
+    """The person's own gait; and the targets and weights that keep only the slope there.
+
+    At another speed or slope, both move as the typical gait does.
+    """
+    measured, stride_s = targets_of(fit), fit.stride_s
+    own = modelled(fit.nodes, person, measured.cycle.columns)
+    firm = holding_weights(person, own)
+    loose = scaled(following_weights(person, own), person.following.curvature)
+    loose["stride"] = person.following.rhythm
+    factors = {term: firm[term] / weight if weight else 0.0 for term, weight in loose.items()}
+    pulls = (measured.cycle - own) * [
+        factors[_TERMS[name.partition("/")[0]]] for name in own.columns
+    ]
+    stride_pull = np.log(measured.stride_s / stride_s) * factors["stride"]
+    if typical:
+        before, after = (
+            resampled(g.nodes.filter(own.columns), len(own)) for g in (measured.typical, typical)
+        )
+        own = own + (after - before).reindex(columns=own.columns, fill_value=0.0)
+        stride_s *= typical.stride_s / measured.typical.stride_s
+    anchor, rows = typical or measured.typical, 2 * scenario.nodes
+    weights = task_weights(scenario) | loose
+    return (
+        Targets(resampled(own, rows), stride_s, anchor),
+        Targets(resampled(own + pulls, rows), stride_s * np.exp(stride_pull), anchor),
+        weights,
+    )
+
+
+def _settled(fit: Solution, person: Person, prior: Prior) -> Solution:
+    """The fit's last solve again, since under another prior its gait would be no optimum."""
+    log.info("The person was fitted with another prior, so their gait is first fitted to this one.")
+    problem = person_problem(fit.scenario, fit.body, prior, person, targets_of(fit))
+    weights = scaled(dict.fromkeys(fit.record.costs, 0.0) | fit.record.weights, SCALE)
+    nodes = run_steps(
+        [Step("exact", problem, weights, limits_of(fit.scenario.solver))], fit.nodes
+    ).nodes()
+    return replace(fit, nodes=nodes.join(fit.nodes.drop(columns=nodes.columns, errors="ignore")))

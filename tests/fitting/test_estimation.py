@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+
+from gaitprior import Scenario
+from gaitprior.fitting.estimation import Linearised
+from gaitprior.fitting.parameters import Parameter, parameters_of, personal, with_unknowns
+
+
+def test_the_gait_moves_what_it_determines_and_leaves_the_rest():
+    seen, unseen = Parameter("hamstrings_r", "strength"), Parameter("quadriceps_r", "strength")
+    examined = Parameter("hip_flexors_r", "strength", np.log(0.5), is_examined=True)
+    parameters, rng = [seen, unseen, examined], np.random.default_rng(0)
+    slopes, noise = rng.normal(size=(400, 3)) * [5, 0.01, 0.01], 0.5 * rng.normal(size=400)
+    places, true = np.array([p.expected for p in parameters]), np.log([0.3, 0.3, 0.3])
+    for _ in range(8):
+        found = Linearised(parameters, places, slopes @ (places - true) + noise, slopes)
+        places = found.next_places()
+    estimates = found.estimates().values()
+    assert [each.basis for each in estimates] == ["gait", "undetermined", "exam"]
+    assert [each.value for each in estimates] == pytest.approx([0.3, 1, 0.5], rel=0.03)
+
+
+def test_each_unknown_changes_the_body_as_its_parameter_does(shipped_walk):
+    model, step = shipped_walk.model, 1e-6
+    parameters = list(parameters_of(model, {}))
+    body = with_unknowns(Scenario().edited(model), parameters)
+    for parameter in parameters[::3]:
+        scenario, own = personal(Scenario(), model, {parameter: step})
+        changed = scenario.edited(own).parameters
+        slopes = {
+            n: (changed[n] - old) / step for n, old in body.parameters.items() if changed[n] != old
+        }
+        gains = {
+            n: body.numbers[f"gain/{parameter.name}/{n}"]
+            for n in body.unknowns[parameter.name].parameters
+        }
+        assert slopes == pytest.approx(gains, rel=0.16)  # `toe_reach` shortens the toes' shift
