@@ -137,6 +137,13 @@ def test_the_command_gives_each_side_a_row(solved, command, tmp_path):
     assert {path.suffix for path in (tmp_path / "out").glob("sweep.*")} == {".csv", ".png", ".pdf"}
 
 
+def test_each_of_a_persons_solves_starts_from_their_gait(solved, undrawn, command, shipped_walk):
+    shipped_walk.save("ann/solution.safetensors")
+    assert command("sweep", "--person", "ann", "--vary", f"{LOAD}=1,2", "--out", "out")[0] == 0
+    assert [scenario.person.name for scenario in solved] == ["ann", "ann"]
+    assert list(pd.read_csv("out/sweep.csv")["started_from"]) == ["afar", "afar"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -118,13 +118,15 @@ def sweep(
     return result
 
 
-def _kind_of_gait(scenario: Scenario, load: Callable[[Path], Model]) -> str:
+def _kind_of_gait(scenario: Scenario, load: Callable[[Path], Model]) -> Hashable:
     """A run is no start for a walk. An edit that the body cannot take is refused here, at once."""
     source = scenario.model or assets.MODEL
     if person := scenario.person:
         source = (person if isinstance(person, Solution) else Solution.load(str(person))).model
     model = source if isinstance(source, Model) else load(source)
     scenario.edited(model)
+    if person:  # each starts from their own gait, and so is of a kind of its own
+        return object()
     return starting_gait(scenario, model)
 
 
@@ -135,8 +137,9 @@ def _file(base: Scenario, name: str, point: Point) -> Path:
         require_file(path)
     objects = [value for _, value in base if isinstance(value, Model | Solution)]
     content = [o.nodes if isinstance(o, Solution) else o.model_dump_json() for o in objects]
-    settings = base.model_dump_json(), base.cost_weights, list(point.values), version("gaitprior")
-    study = joblib.hash([repr(settings), *content, *map(digest_of, paths)])
+    stated = base.model_dump_json(exclude_unset=True)  # a person fills in the other keys
+    settings = base.model_dump_json(), stated, base.cost_weights, [*point.values]
+    study = joblib.hash([repr(settings), version("gaitprior"), *content, *map(digest_of, paths)])
     return Path(SOLVES, study[:8], f"{name}.safetensors")
 
 

@@ -27,6 +27,7 @@ def sweep(
     scenario: Annotated[
         Path | None, typer.Argument(metavar="SCENARIO.yaml", help="What all the solves share.")
     ] = None,
+    person: Annotated[Path | None, typer.Option(metavar="DIR", help="A result of fit.")] = None,
     measure: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="One to draw, in place of the usual six. Repeatable."),
@@ -37,7 +38,9 @@ def sweep(
     for key, values in map(_axis, vary):
         if axes.setdefault(key, values) is not values:
             raise InputError(f"--vary: the key {key!r} is given twice")
-    result = gaitprior.sweep(scenario, axes, out=out, measures=measure or ())
+    base = gaitprior.Scenario.load(scenario) if scenario else gaitprior.Scenario()
+    base = base.replace(person=person) if person else base
+    result = gaitprior.sweep(base, axes, out=out, measures=measure or ())
     shown = dict.fromkeys(["name", "side", "status", *result.measures])
     print(result.table[list(shown)].to_string(index=False, float_format="{:.4g}".format, na_rep=""))
     print(f"Results are in {out}")
