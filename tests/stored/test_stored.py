@@ -30,6 +30,8 @@ PEOPLE = ("lab/ann", "lab/bjørn")
 # Dotted keys that these files lack, each with the value that their solves in effect had.
 # Those that were in effect off, empty or zero need no entry.
 LATER_SETTINGS = {
+    "weights.angles": 0.3,
+    "weights.emg": 10.0,
     "body.arms": "swinging",
     "body.springs.ankle_angle.clutch": "none",
     "body.springs.ankle_angle.acts": "both_ways",

@@ -18,11 +18,13 @@ from gaitprior.ocp.terms.effort import skeleton_exertion
 from gaitprior.ocp.terms.inertial import sensor_readings
 from gaitprior.ocp.terms.prior import HEADING
 from gaitprior.ocp.terms.smoothness import roughness
-from gaitprior.study.experiments.markers.tracks import noisy_sensors
+from gaitprior.ocp.tracked import Seat
+from gaitprior.study.experiments.markers.tracks import SENSORS, noisy_sensors
 from gaitprior.tracking.measurements import Measurements
 from gaitprior.tracking.problem import TIME_UNIT_S, tracking_problem, tracking_terms
 
 TIMES_S = np.linspace(0.1, 0.18, 5)
+SEATS = dict.fromkeys(SENSORS, Seat(turn=(0.5, 0.5, 0.5, 0.5), place_m=(0.1, 0.05, 0)))
 
 
 def table_of(truth):
@@ -44,7 +46,7 @@ def test_the_differences_are_exact_for_a_parabola_up_to_both_ends():
 @pytest.mark.parametrize("drive", ["torques", "muscles"])
 def test_the_derivatives_are_exact(model, prior, truth, assert_derivative, drive):
     sensors = noisy_sensors(model, truth.positions, seed=0)
-    targets = Measurements(truth.markers_m, truth.forces_bw, sensors).at(TIMES_S)
+    targets = Measurements(truth.markers_m, truth.forces_bw, sensors, seats=SEATS).at(TIMES_S)
     targets.markers_m.iloc[2, :3] = np.nan
     problem = tracking_problem(
         Scenario().edited(model), targets, drive, prior=prior, pose={"pelvis_tx": 0.1}
@@ -92,7 +94,9 @@ def test_a_sensor_on_a_turntable_reads_gravity_spin_and_the_centripetal_pull(mod
         sensor_readings(pelvis.name, replay.skeleton.frames[pelvis.name], pelvis.mass_centre_m)
     ).iloc[4]
     x, _, z = pelvis.mass_centre_m
-    np.testing.assert_allclose(read, [-9 * x, model.gravity_mps2, -9 * z, 0, 3, 0], atol=1e-6)
+    np.testing.assert_allclose(
+        read, [-9 * x, model.gravity_mps2, -9 * z, 0, 3, 0, 0, 1, 0], atol=1e-6
+    )
 
 
 def test_a_force_at_a_node_keeps_the_impulse_of_a_spike_between_nodes():
@@ -104,7 +108,7 @@ def test_a_force_at_a_node_keeps_the_impulse_of_a_spike_between_nodes():
 
 def test_another_size_compiles_nothing(model, prior, truth, functions_of):
     sensors = noisy_sensors(model, truth.positions, seed=0)
-    targets = Measurements(truth.markers_m, truth.forces_bw, sensors).at(TIMES_S)
+    targets = Measurements(truth.markers_m, truth.forces_bw, sensors, seats=SEATS).at(TIMES_S)
     adult, child = (
         functions_of(
             partial(tracking_problem, Scenario().edited(own), targets, "torques", prior=prior)

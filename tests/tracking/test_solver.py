@@ -104,7 +104,7 @@ def test_the_floor_is_found_and_the_forces_are_estimated(skeleton_solve, truth):
 
 @pytest.mark.parametrize(
     "change",
-    [{"weights": {name: 3 * weight}} for name, weight in Weights() if name != "inertial"]
+    [{"weights": {n: 3 * w}} for n, w in Weights() if n not in ("inertial", "angles", "emg")]
     + [{"floor_is_known": True}, {"belt_mps": 0.5}, {"rate_hz": 30}],
     ids=str,
 )
@@ -113,10 +113,12 @@ def test_every_setting_changes_the_result(skeleton_solve, usual, change):
     assert abs(changed.positions.mean() - usual.positions.mean()).max() > 1e-4
 
 
-def test_heavier_sensors_are_followed_more_closely(model, skeleton_solve, truth):
-    sensors = Measurements(inertial=noisy_sensors(model, truth.positions, seed=0))
-    light, heavy = (skeleton_solve(sensors, weights={"inertial": w}, belt_mps=1.2) for w in (1, 10))
-    assert heavy.record.costs["inertial"] < light.record.costs["inertial"] < 0.1
+@pytest.mark.parametrize("term", ["inertial", "angles"])
+def test_a_heavier_measurement_is_followed_more_closely(model, skeleton_solve, truth, term):
+    sensors, knees = noisy_sensors(model, truth.positions, 0), truth.positions.filter(like="knee")
+    measured = Measurements(inertial=sensors, angles_rad=1.2 * knees)
+    light, heavy = (skeleton_solve(measured, weights={term: w}, belt_mps=1.2) for w in (0.01, 0.1))
+    assert heavy.record.costs[term] < 0.9 * light.record.costs[term]
 
 
 def test_a_squat_is_unlike_gait_and_a_walk_is_not(model, skeleton_solve, usual):

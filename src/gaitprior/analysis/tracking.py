@@ -12,15 +12,21 @@ from gaitprior.analysis.measures import correlation, rms
 from gaitprior.base.channels import FORCES
 from gaitprior.body.model import Model, stem
 from gaitprior.body.points import joints_m, marker_errors_mm, trunk_leans_deg
+from gaitprior.formats.inertial import ACCELERATION, SPIN
+from gaitprior.formats.table import xyz
 from gaitprior.ocp.solution import TIME, Solution
+from gaitprior.ocp.terms.emg import GAIN, modelled_envelopes
+from gaitprior.ocp.terms.inertial import UP, kinds_by_segment
 from gaitprior.ocp.tracked import Tracking
 
 UNLIKE_GAIT_SURPRISE = 5.0
 # The limits of a success. The errors of the paper's trials are at most about half as large.
 MAX_MARKER_ERROR_MM, MAX_SINGLE_MARKER_ERROR_MM = 40.0, 100.0
-MAX_FORCE_ERROR_BW = 0.15
+MAX_FORCE_ERROR_BW, MAX_ANGLE_ERROR_DEG = 0.15, 8.0
+MAX_SPIN_ERROR_RADPS, MAX_SPIN_ERROR_SHARE = 1.0, 0.7  # both; the second is of the RMS reading
 MAX_ZIGZAG_DEG, MAX_ZIGZAG_SHARE = 8.0, 0.25  # the second is of the highest ground force
 _ZIGZAG_HZ = 50.0  # nodes that are farther apart see corners in a smooth motion
+_SENSOR_UNITS = {ACCELERATION: ("mps2", 1), SPIN: ("radps", 1), UP: ("deg", np.degrees(1))}
 _ANGLE_GROUPS = {
     "pelvis": ("pelvis_",),
     "leg": ("hip_", "knee_", "ankle_"),
@@ -39,12 +45,26 @@ def forces_bw(result: Solution) -> pd.DataFrame:
 
 
 def tracking_errors(result: Solution) -> pd.DataFrame:
-    """By time: each marker's distance as NAME_mm, and each force less the measured as NAME_bw."""
-    seen = measured(result)
-    distances_mm = marker_errors_mm(result.model, result.positions, seen).add_suffix("_mm")
-    return distances_mm.join(
-        (forces_bw(result) - seen.filter(FORCES)).dropna(axis=1, how="all").add_suffix("_bw")
+    """By time, the misses of all that was tracked. docs/reconstruct.md lists the columns."""
+    seen, nodes = measured(result), result.nodes.set_index(TIME)
+    parts = [
+        marker_errors_mm(result.model, result.positions, seen).add_suffix("_mm"),
+        (forces_bw(result) - seen.filter(FORCES)).dropna(axis=1, how="all").add_suffix("_bw"),
+    ]
+    angles_rad, sensed = of_kind(seen, "angle"), of_kind(nodes, "sensed")
+    parts.append(
+        (result.positions[angles_rad.columns] - angles_rad).map(np.degrees).add_suffix("_deg")
     )
+    misses = sensed - seen[sensed.columns]
+    for segment, kinds in kinds_by_segment(sensed.columns).items():
+        for kind in kinds:
+            unit, factor = _SENSOR_UNITS[kind]
+            sizes = factor * np.linalg.norm(misses[xyz([f"{segment}/{kind}"])], axis=1)
+            parts.append(pd.DataFrame({f"{segment}/{kind}_{unit}": sizes}, nodes.index))
+    if not nodes.filter(regex=f"^{GAIN}/").empty:  # a skeleton has no muscles to follow it with
+        envelopes = modelled_envelopes(nodes, result.notes.emg_muscles)
+        parts.append((envelopes - of_kind(seen, "emg")).add_suffix("_emg"))
+    return pd.concat(parts, axis=1)
 
 
 def tracking_summary(result: Solution) -> dict[str, Any]:
@@ -59,10 +79,22 @@ def tracking_summary(result: Solution) -> dict[str, Any]:
         "marker_error_mm": known_rms(by_marker_mm),
         "marker_errors_mm": {name: known_rms(by_marker_mm[[name]]) for name in by_marker_mm},
         "force_error_bw": known_rms(errors.filter(regex="_bw$")),
+        "angle_error_deg": known_rms(errors.filter(regex="^[^/]*_deg$")),
+        "emg_error": known_rms(errors.filter(regex="_emg$")),
+        "acceleration_error_mps2": known_rms(errors.filter(regex="_mps2$")),
+        "spin_error_radps": known_rms(errors.filter(regex="_radps$")),
+        "sensors": {
+            segment: seat.model_dump(mode="json") | _sensor_errors(of_kind(errors, segment))
+            for segment, seat in result.notes.seats.items()
+        },
         "is_like_gait": result.record.prior_surprise <= UNLIKE_GAIT_SURPRISE,
-        **result.notes.model_dump(mode="json"),
+        **result.notes.model_dump(mode="json", exclude={"seats"}),
         "tracking": tracking.model_dump(),
     }
+
+
+def _sensor_errors(errors: pd.DataFrame) -> dict[str, float | None]:
+    return {name.replace("_", "_error_"): known_rms(errors[[name]]) for name in errors.columns}
 
 
 def doubts(result: Solution) -> list[str]:
@@ -92,6 +124,14 @@ def _misses(result: Solution) -> Iterator[str]:
         yield f"misses the markers by {error_mm:.0f} mm ({advice})"
     elif by_marker_mm.max() > MAX_SINGLE_MARKER_ERROR_MM:
         yield f"misses {by_marker_mm.idxmax()} by {by_marker_mm.max():.0f} mm ({advice})"
+    if (error_deg := summary["angle_error_deg"] or 0) > MAX_ANGLE_ERROR_DEG:
+        yield f"misses the angles by {error_deg:.0f} degrees (check their clock, names and signs)"
+    for segment, own in summary["sensors"].items():
+        read_radps = known_rms(measured(result).filter(like=f"{segment}/{SPIN}_")) or 0
+        limit_radps = max(MAX_SPIN_ERROR_RADPS, MAX_SPIN_ERROR_SHARE * np.sqrt(3) * read_radps)
+        if (error_radps := own.get("spin_error_radps") or 0) > limit_radps:
+            advice = "check its segment, side, units and clock"
+            yield f"misses the sensor on {segment} by {error_radps:.1f} rad/s ({advice})"
     error_bw = summary["force_error_bw"] or 0
     if result.record.weights["forces"] and error_bw > MAX_FORCE_ERROR_BW:
         advice = "check their clock and axes, and the model's mass"

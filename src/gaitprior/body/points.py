@@ -101,10 +101,25 @@ def marker_errors_mm(model: Model, positions: pd.DataFrame, seen_m: pd.DataFrame
     """By time, the distance of each of the model's markers from a measured one of that name."""
     own_m = markers_m(model, positions)
     names = own_m.columns.intersection(seen_m.columns)
-    offsets_m = (own_m[names] - seen_m[names].to_numpy()).to_numpy().reshape(len(own_m), -1, 3)
+    offsets_m = (
+        (own_m[names] - seen_m[names].to_numpy()).to_numpy().reshape(len(own_m), len(names) // 3, 3)
+    )
     columns = [name.removesuffix("_x") for name in names[::3]]
     return pd.DataFrame(1e3 * np.linalg.norm(offsets_m, axis=2), positions.index, columns)
 
 
 def default_pose(model: Model) -> pd.DataFrame:
     return pd.DataFrame([{name: c.default for name, c in model.coordinate.items()}])
+
+
+def borrowed_positions(model: Model, lender: Model, nodes: pd.DataFrame) -> pd.DataFrame:
+    """Another model's columns `position/NAME` as this one's coordinates. The rest are at rest."""
+    columns = {}
+    for name, own in model.coordinate.items():
+        # Models name the pelvis's coordinates differently, so those are matched by their axes.
+        names = lender.root_coordinates if name in model.root_coordinates else [name]
+        columns[name] = pd.Series(own.default, nodes.index)
+        for other in (lender.coordinate[n] for n in names if n in lender.coordinate):
+            if other.kind == own.kind and (sign := round(np.dot(own.axis, other.axis))):
+                columns[name] = sign * nodes[f"position/{other.name}"]
+    return pd.DataFrame(columns)

@@ -65,6 +65,13 @@ class TextFile:
         self, labels: Line, rows: list[Line], names: list[str], stated_rows: str = ""
     ) -> np.ndarray:
         """Parse `rows` to one column per name, in order of strictly increasing `time`."""
+        rows, values = self.values(labels, rows, names, stated_rows)
+        return self._in_time_order(rows, values, names.index("time"))
+
+    def values(
+        self, labels: Line, rows: list[Line], names: list[str], stated_rows: str = ""
+    ) -> tuple[list[Line], np.ndarray]:
+        """The `rows` that are whole, and their numbers. A column without a name may hold text."""
         separator = separator_of(labels)
         lacks_rows = stated_rows.isdecimal() and float(stated_rows) > len(rows)
         if rows and self._is_cut_off(rows, separator, len(names), lacks_rows):
@@ -78,7 +85,7 @@ class TextFile:
         if (infinite := np.abs(values) > LARGEST_VALUE).any():
             self.warn(rows[infinite.any(axis=1).argmax()], "infinite values are read as missing")
             values[infinite] = np.nan
-        return self._in_time_order(rows, values, names.index("time"))
+        return rows, values
 
     def _is_cut_off(
         self, rows: list[Line], separator: str | None, width: int, lacks_rows: bool
@@ -118,7 +125,7 @@ class TextFile:
         for i in table.select_dtypes(exclude="number").columns.to_numpy():
             words = table[i].dropna().astype(str)
             table[i] = numbers = pd.to_numeric(words, errors="coerce")
-            if len(wrong := words[numbers.isna() & ~words.str.fullmatch(MISSING)]):
+            if names[i] and len(wrong := words[numbers.isna() & ~words.str.fullmatch(MISSING)]):
                 word = wrong.iloc[0][:30]
                 hint = " (one number a cell, and one decimal mark a file)" if "," in word else ""
                 cause = f"{word!r} in column {names[i]} is not a number{hint}"

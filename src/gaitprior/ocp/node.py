@@ -72,7 +72,7 @@ class Node:
         self._constants.append((ca.SX.sym("p"), each(names, self._members)))
         return self._constants[-1][0]
 
-    def miss(self, value: ca.SX, measured: np.ndarray, unit: float) -> ca.SX:
+    def miss(self, value: ca.SX, measured: np.ndarray, unit: float | np.ndarray) -> ca.SX:
         """How far `value` is from a series of measurements, in `unit`s; zero where one is NaN."""
         weight = self.series(np.isfinite(measured) / unit)
         return weight * (value - self.series(np.nan_to_num(measured)))

@@ -27,7 +27,7 @@ from gaitprior.ocp.solution import Solution
 def outputs(body: EditedBody, mesh: Mesh, variables: np.ndarray) -> pd.DataFrame:
     """The whole motion, in SI units, with a row for each node."""
     skeleton, muscles = (traces(write, body, mesh) for write in (_skeleton, _muscles))
-    return _evaluated(skeleton + muscles, mesh, variables)
+    return evaluated(skeleton + muscles, mesh, variables)
 
 
 def muscle_rate_w(solution: Solution, energy_model: str) -> float:
@@ -50,7 +50,7 @@ def replayed(
     else:
         steps = nodes[HALF_CYCLE].iloc[0] / solution.elapsed_s[1]
         mesh, nodes = OpenMesh(quantities, len(nodes), steps), _beyond_the_ends(solution)
-    return _evaluated(traces(write, body, mesh), mesh, mesh.variables(nodes))
+    return evaluated(traces(write, body, mesh), mesh, mesh.variables(nodes))
 
 
 def _beyond_the_ends(solution: Solution) -> pd.DataFrame:
@@ -68,7 +68,8 @@ def _beyond_the_ends(solution: Solution) -> pd.DataFrame:
     return table
 
 
-def _evaluated(traced: Iterable[Trace], mesh: Mesh, variables: np.ndarray) -> pd.DataFrame:
+def evaluated(traced: Iterable[Trace], mesh: Mesh, variables: np.ndarray) -> pd.DataFrame:
+    """The outputs of some traces, with a row for each node of the whole motion."""
     signals = [mesh.stencil @ part for part in mesh.parts(variables)]
     columns: dict[str, np.ndarray] = {}
     for trace in traced:

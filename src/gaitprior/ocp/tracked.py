@@ -1,8 +1,12 @@
 """How a solution follows a recording, and what was made of that. See docs/reconstruct.md."""
 
+from typing import Self
+
 from pydantic import Field, NonNegativeFloat, PositiveFloat
+from scipy.spatial.transform import Rotation
 
 from gaitprior.base.settings import Settings
+from gaitprior.body.model import Vector
 
 
 class Weights(Settings):
@@ -10,7 +14,9 @@ class Weights(Settings):
 
     markers: PositiveFloat = 1e-2  # per mm²
     forces: NonNegativeFloat = 1e-3  # per (% of body weight)²
-    inertial: PositiveFloat = 10.0
+    angles: PositiveFloat = 0.3  # per degree²
+    inertial: PositiveFloat = 0.02  # for each sensor
+    emg: NonNegativeFloat = 10.0  # per squared peak of an envelope
     prior: NonNegativeFloat = 0.3
     # With much less of these two, it pays to shake a foot that the markers put under the floor.
     effort: PositiveFloat = 20.0  # cubed activation, and the torques of joints without muscles
@@ -25,10 +31,32 @@ class Tracking(Settings):
     floor_is_known: bool = False
 
 
+class Seat(Settings):
+    """How an inertial sensor sits on its segment, and what it reads too much, in its own axes."""
+
+    # A quaternion, with its scalar first, that turns the sensor's axes into the segment's.
+    turn: tuple[float, float, float, float] = (1.0, 0.0, 0.0, 0.0)
+    place_m: Vector  # in the segment's frame
+    acceleration_bias_mps2: Vector = (0.0, 0.0, 0.0)
+    spin_bias_radps: Vector = (0.0, 0.0, 0.0)
+    is_levelled: bool = False  # whether quiet standing told which way is up
+
+    @property
+    def rotation(self) -> Rotation:
+        return Rotation.from_quat(self.turn, scalar_first=True)
+
+    def turned(self, by: Rotation) -> Self:
+        """The seat after a further turn, about the segment's axes."""
+        turn = (by * self.rotation).as_quat(canonical=True, scalar_first=True)
+        return self.model_copy(update={"turn": tuple(turn.tolist())})
+
+
 class Notes(Settings):
     """What was made of the recording."""
 
     axes: tuple[str, str, str] = ("+x", "+y", "+z")  # the file's, that serve as x, y and z
     unmatched_markers: tuple[str, ...] = ()
+    seats: dict[str, Seat] = Field({})  # by segment
+    emg_muscles: dict[str, tuple[str, ...]] = Field({})  # under each channel
     warnings: tuple[str, ...] = ()
     cpu_seconds: float = 0.0

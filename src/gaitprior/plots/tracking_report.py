@@ -1,4 +1,4 @@
-"""One page on one reconstruction: angles, moments, forces and the markers' error."""
+"""One page on one reconstruction: angles, moments, forces and the error of what was tracked."""
 
 import numpy as np
 import pandas as pd
@@ -6,10 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gaitprior.analysis.cycle import of_kind
-from gaitprior.analysis.tracking import forces_bw, measured
+from gaitprior.analysis.tracking import forces_bw, measured, tracking_errors
 from gaitprior.base.channels import SIDES
 from gaitprior.body.anatomy import measured_angles
-from gaitprior.body.points import marker_errors_mm
 from gaitprior.body.pulls import LEG_JOINTS
 from gaitprior.ocp.joint_forces import joint_forces_bw
 from gaitprior.ocp.solution import TIME, Solution
@@ -23,7 +22,14 @@ _JOINTS = {
 _FORCES = {"grf_x": "Fore–aft force", "grf_y": "Vertical force", "grf_z": "Lateral force"}
 _LOADED = {joint: f"{joint.capitalize()} joint force" for joint in LEG_JOINTS}
 _SIDES = {"r": ("right", PALETTE[0], "-"), "l": ("left", PALETTE[1], "--")}
-_WORST_MARKERS = 12
+_WORST = 12
+# By the ending of their columns, the errors that are drawn: the first of these that there are.
+_ERRORS = {
+    "_mm": ("marker", "mm"),
+    "/spin_radps": ("gyroscope", "rad/s"),
+    "/acceleration_mps2": ("accelerometer", "m/s²"),
+    "_deg": ("angle", "°"),
+}
 
 
 def plot_tracking_report(result: Solution) -> Figure:
@@ -32,7 +38,6 @@ def plot_tracking_report(result: Solution) -> Figure:
         pd.DataFrame(measured_angles(model, of_kind(result.nodes.set_index(TIME), kind)))
         for kind in ("position", "moment")
     )
-    errors_mm = marker_errors_mm(model, result.positions, seen)
     with theme():
         figure = Figure(figsize=(13, 13.5), layout="constrained")
         axes = figure.subplot_mosaic("abc;def;ghi;lmn;jjk")
@@ -41,17 +46,24 @@ def plot_tracking_report(result: Solution) -> Figure:
         draw_sides(rows[1], moments / model.mass_kg, _JOINTS, "N·m/kg")
         draw_forces(rows[2], forces_bw(result), seen)
         draw_sides(rows[3], _joint_forces_bw(result), _LOADED, "body weights")
-        axes["j"].plot(errors_mm, color=MEASURED, alpha=0.25, linewidth=0.7)
-        axes["j"].plot(errors_mm.mean(axis=1), color="black", label="mean of the markers")
-        axes["j"].set(xlabel="Time (s)", ylabel="Distance from each marker (mm)", ylim=(0, None))
-        worst_mm = errors_mm.mean().nlargest(_WORST_MARKERS)[::-1]
-        axes["k"].barh(range(len(worst_mm)), worst_mm, color=MEASURED)
-        axes["k"].set_yticks(range(len(worst_mm)), worst_mm.index, parse_math=False)
-        axes["k"].set(xlabel="Mean distance of the worst markers (mm)")
+        _draw_errors(axes["j"], axes["k"], tracking_errors(result))
         add_legend(figure)
     failure = "" if result.converged else f"NOT CONVERGED: {result.record.status}."
     add_notes(figure, [failure, *(f"Warning: {warning}." for warning in result.notes.warnings)])
     return figure
+
+
+def _draw_errors(by_time: Axes, by_name: Axes, errors: pd.DataFrame) -> None:
+    ending = next(ending for ending in _ERRORS if errors.columns.str.endswith(ending).any())
+    sizes = errors.filter(regex=f"{ending}$").abs().rename(columns=lambda n: n.removesuffix(ending))
+    what, unit = _ERRORS[ending]
+    by_time.plot(sizes, color=MEASURED, alpha=0.25, linewidth=0.7)
+    by_time.plot(sizes.mean(axis=1), color="black", label=f"mean of the {what}s")
+    by_time.set(xlabel="Time (s)", ylabel=f"Error of each {what} ({unit})", ylim=(0, None))
+    worst = sizes.mean().nlargest(_WORST)[::-1]
+    by_name.barh(range(len(worst)), worst, color=MEASURED)
+    by_name.set_yticks(range(len(worst)), worst.index, parse_math=False)
+    by_name.set(xlabel=f"Mean error of the worst {what}s ({unit})")
 
 
 def _joint_forces_bw(result: Solution) -> pd.DataFrame:

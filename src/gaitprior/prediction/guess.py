@@ -13,6 +13,7 @@ from gaitprior.base.channels import FORCES
 from gaitprior.base.errors import InputError
 from gaitprior.body.anatomy import KNEE, SUBTALAR
 from gaitprior.body.model import Model
+from gaitprior.body.points import borrowed_positions
 from gaitprior.body.skeleton import Motion, Skeleton
 from gaitprior.data.cycles import resample_cycle
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
@@ -121,13 +122,7 @@ def borrowed_guess(scenario: Scenario, model: Model, lender: Solution) -> pd.Dat
     """Another skeleton's gait at an equal Froude number, with the angles that both bodies have."""
     lent = retimed(resized(lender, leg_ratio(model, lender.model), mass=1), scenario)
     columns = {name: lent[name] for name in (SPEED, HALF_CYCLE, *(f"force/{f}" for f in FORCES))}
-    for name, own in model.coordinate.items():
-        # Models name the pelvis's coordinates differently, so those are matched by their axes.
-        names = lender.model.root_coordinates if name in model.root_coordinates else [name]
-        columns[f"position/{name}"] = pd.Series(own.default, lent.index)
-        for other in (lender.model.coordinate[n] for n in names if n in lender.model.coordinate):
-            if other.kind == own.kind and (sign := round(np.dot(own.axis, other.axis))):
-                columns[f"position/{name}"] = sign * lent[f"position/{other.name}"]
+    columns |= dict(borrowed_positions(model, lender.model, lent).add_prefix("position/"))
     return pd.DataFrame(columns | _muscle_states(model))
 
 

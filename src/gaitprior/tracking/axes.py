@@ -11,7 +11,7 @@ from gaitprior.body.model import Model
 from gaitprior.body.points import default_pose, markers_m
 from gaitprior.data.travel import ground_velocity_mps
 
-_QUARTER_TURNS = Rotation.create_group("O").as_matrix().round()
+QUARTER_TURNS = Rotation.create_group("O").as_matrix().round()
 _HEADINGS = Rotation.from_euler("y", np.arange(0, 90, 10)[:, None], degrees=True).as_matrix()
 # How far gait takes a marker from its place in standing: forwards, upwards and sideways.
 _SWING_M = np.array([0.3, 0.15, 0.04])
@@ -32,7 +32,7 @@ def upright(model: Model, measured_m: pd.DataFrame) -> np.ndarray:
     turn = _best_turn(standing_m, cloud_m)
     names = [name.removesuffix("_x") for name in measured_m.columns[::3]]
     _refuse_mirrored(model, names, standing_m, turned(measured_m, turn))
-    return max(_QUARTER_TURNS, key=lambda quarter: (quarter * turn).sum())
+    return max(QUARTER_TURNS, key=lambda quarter: (quarter * turn).sum())
 
 
 def turned(table: pd.DataFrame, turn: np.ndarray) -> pd.DataFrame:
@@ -70,7 +70,7 @@ def _best_turn(standing_m: np.ndarray, cloud_m: np.ndarray) -> np.ndarray:
         # The logarithm forgives what is far off, such as raised arms.
         return float(np.log1p(shape**2).sum() + np.log1p(height**2).sum())
 
-    return min((_HEADINGS[:, None] @ _QUARTER_TURNS).reshape(-1, 3, 3), key=misfit)
+    return min((_HEADINGS[:, None] @ QUARTER_TURNS).reshape(-1, 3, 3), key=misfit)
 
 
 def _refuse_mirrored(

@@ -15,6 +15,7 @@ from gaitprior.formats.read import read_table
 from gaitprior.formats.table import listing, xyz
 
 FEWEST_MARKERS = 4
+MARKER_SUFFIXES = ".trc", ".c3d"
 
 
 class Capture(NamedTuple):
@@ -28,7 +29,7 @@ class Capture(NamedTuple):
 
 def read_capture(path: Path, model: Model, only: Sequence[str] = ()) -> Capture:
     """The markers of a .trc or .c3d file. `only` names those of the model's to keep, if not all."""
-    if path.suffix.lower() not in (".trc", ".c3d"):
+    if path.suffix.lower() not in MARKER_SUFFIXES:
         raise InputError(f"{path}: expected markers, in a .trc or .c3d file")
     table = read_table(path)
     labels = [

@@ -1,5 +1,7 @@
 """Motion that follows the measurements with no regard for forces: inverse kinematics."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -17,29 +19,32 @@ from gaitprior.tracking.problem import TIME_UNIT_S, tracking_problem
 
 # Where the markers leave a joint free it is bent, which also says which way it bends.
 _BENT_RAD = {KNEE: 0.5, "elbow_flex": 1.0}
-_WEIGHTS = {"markers": 0.1, "inertial": 10.0, "roughness": 1.0, "posture": 0.1}
+_WEIGHTS = {"markers": 0.1, "angles": 1.0, "inertial": 0.2, "roughness": 1.0, "posture": 0.1}
 _LIMITS = Limits(40, tolerance=1e-2, last_barrier=1e-4, barrier_tolerance=1e-3)
 
 
-def inverse_kinematics(model: Model, targets: Measurements) -> pd.DataFrame:
-    """The coordinates at the targets' times, in the laboratory. It uses no force and no prior."""
+def inverse_kinematics(
+    model: Model, targets: Measurements, start: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """The coordinates at the targets' times, in the laboratory. It uses no force and no prior.
+
+    The targets have markers. The search starts from a bent pose, or from the positions `start`.
+    """
     pose = default_pose(model).iloc[0]
     for name, coordinate in model.coordinate.items():
         if stem(name) in _BENT_RAD:
             sign = coordinate.flexion_sign if stem(name) == KNEE else 1
             pose[name] = sign * _BENT_RAD[stem(name)]
-    positions = pd.DataFrame(dict(pose), targets.markers_m.index)
-    if targets.markers:  # only they say where the body is, and which way it faces
-        translations = model.root_translations
-        positions[translations] += _mean_offset_m(model, positions, targets)
-        pose = pose.drop(translations)
+    positions = pd.DataFrame(dict(pose), targets.markers_m.index) if start is None else start.copy()
+    positions[model.root_translations] += _mean_offset_m(model, positions, targets)
+    pose = pose.drop(model.root_translations)
 
-    kinematic = Measurements(targets.markers_m, inertial=targets.inertial)
+    kinematic = replace(targets, forces_bw=pd.DataFrame())
     problem = tracking_problem(Scenario().edited(model), kinematic, pose=dict(pose))
-    start = positions.add_prefix("position/")
+    table = positions.add_prefix("position/")
     step = Step("inverse kinematics", problem, _WEIGHTS, _LIMITS, 1, [HALF_CYCLE, SPEED, FLOOR])
-    outcome = run_steps([step], padded(start.assign(**{HALF_CYCLE: TIME_UNIT_S})))
-    fitted = problem.mesh.motion(outcome.variables)[start.columns]
+    outcome = run_steps([step], padded(table.assign(**{HALF_CYCLE: TIME_UNIT_S})))
+    fitted = problem.mesh.motion(outcome.variables)[table.columns]
     return pd.DataFrame(fitted.to_numpy(), positions.index, positions.columns)
 
 

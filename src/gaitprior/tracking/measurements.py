@@ -1,6 +1,6 @@
 """What was recorded of a motion, and its values at the nodes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gaitprior.formats.table import xyz
+from gaitprior.ocp.tracked import Seat
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,9 +17,13 @@ class Measurements:
 
     markers_m: pd.DataFrame = field(default_factory=pd.DataFrame)  # NAME_x, NAME_y, NAME_z
     forces_bw: pd.DataFrame = field(default_factory=pd.DataFrame)  # grf_x_r … grf_z_l
-    # SEGMENT/acceleration_x … in m/s², and SEGMENT/spin_x … in rad/s: in the segment's axes, at
-    # its mass centre, as a sensor reads them.
+    # In a sensor's own axes, any of SEGMENT/acceleration_x … in m/s², SEGMENT/spin_x … in rad/s,
+    # and SEGMENT/up_x …, the unit vector against gravity.
     inertial: pd.DataFrame = field(default_factory=pd.DataFrame)
+    angles_rad: pd.DataFrame = field(default_factory=pd.DataFrame)  # of joints, by coordinate
+    emg: pd.DataFrame = field(default_factory=pd.DataFrame)  # envelopes, by channel
+    emg_muscles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # under each channel
+    seats: Mapping[str, Seat] = field(default_factory=dict)  # a first guess, by segment
 
     @property
     def markers(self) -> list[str]:
@@ -37,10 +42,13 @@ class Measurements:
 
         Forces and sensors are averaged, as a node's acceleration is.
         """
-        return type(self)(
-            interpolated(self.markers_m, time_s),
-            _averaged(self.forces_bw, time_s),
-            _averaged(self.inertial, time_s),
+        return replace(
+            self,
+            markers_m=interpolated(self.markers_m, time_s),
+            forces_bw=_averaged(self.forces_bw, time_s),
+            inertial=_averaged(self.inertial, time_s),
+            angles_rad=interpolated(self.angles_rad, time_s),
+            emg=interpolated(self.emg, time_s),
         )
 
 

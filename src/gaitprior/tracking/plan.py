@@ -36,5 +36,6 @@ MUSCLES = (
 )
 
 
-def plan(*, prior: bool, muscles: bool) -> list[Planned]:
-    return [*([POSE] if prior else []), *SKELETON, *(MUSCLES if muscles else [])]
+def plan(*, is_marked: bool, prior: bool, muscles: bool) -> list[Planned]:
+    """Without markers, the start is a whole gait, and only the ground holds the body in place."""
+    return [*([POSE] if is_marked and prior else []), *SKELETON, *(MUSCLES if muscles else [])]

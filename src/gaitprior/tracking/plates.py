@@ -17,6 +17,8 @@ from gaitprior.data.bearing import bearer
 from gaitprior.data.filtering import MIN_STANCE_PEAK_BW, NOISE_FLOOR_BW, stances
 from gaitprior.data.force_columns import centre_columns, force_columns
 from gaitprior.data.recording import read_forces
+from gaitprior.tracking.axes import QUARTER_TURNS
+from gaitprior.tracking.measurements import interpolated
 
 _FARTHEST_M = 0.4  # from the middle of a foot to its centre of pressure
 _LEAST_TRAVEL_M = 0.01  # a centre of pressure that moves less is a placeholder
@@ -53,6 +55,24 @@ class _Body(NamedTuple):
 
 def read_plates(path: Path, turn: np.ndarray, span_s: tuple[float, float]) -> Plates:
     """What a .c3d, .mot or .sto file has of a span, in the axes that `turn` gives the markers."""
+    return _turned(_read(path, span_s), turn)
+
+
+def read_unplaced_plates(path: Path, expected_bw: pd.DataFrame) -> tuple[Plates, np.ndarray]:
+    """Plates under a motion that has no place among them; and the turn from the file's axes.
+
+    It is the one that makes their sum most like that of the `expected_bw` forces.
+    """
+    time_s = expected_bw.index.to_numpy()
+    plates = _read(path, (time_s[0], time_s[-1]))
+    total_n = pd.DataFrame(np.nansum(plates.forces_n, axis=1), plates.time_s)
+    total_bw = expected_bw.to_numpy().reshape(len(time_s), -1, 3).sum(axis=1)
+    products = total_bw.T @ interpolated(total_n, time_s).fillna(0).to_numpy()
+    turn = max(QUARTER_TURNS, key=lambda quarter: (quarter * products).sum())
+    return _turned(plates._replace(centres=np.full_like(plates.centres, np.nan)), turn), turn
+
+
+def _read(path: Path, span_s: tuple[float, float]) -> Plates:
     table = read_forces(path)
     whole = table.data.set_index("time")
     data = whole.loc[span_s[0] - _MARGIN_S : span_s[1] + _MARGIN_S]
@@ -64,22 +84,28 @@ def read_plates(path: Path, turn: np.ndarray, span_s: tuple[float, float]) -> Pl
     if len(data) < 2:
         raise InputError(
             f"{path}: its forces last from {whole.index[0]:g} to {whole.index[-1]:g} s, "
-            f"and the markers from {span_s[0]:g} to {span_s[1]:g} s"
+            f"and the motion from {span_s[0]:g} to {span_s[1]:g} s"
         )
 
     def vectors(columns: dict[str, str]) -> np.ndarray:
         """An axis without a column is 0, as the height of a centre of pressure often is."""
         axes = [data[columns[axis]] if axis in columns else np.zeros(len(data)) for axis in "xyz"]
-        return np.asarray(np.column_stack(axes) @ turn.T)
+        return np.column_stack(axes)
 
     forces_n = np.stack([vectors(own) for own in plates.values()], axis=1)
     centres = np.stack([vectors(centre_columns(plate, data.columns)) for plate in plates], axis=1)
+    warnings = tuple(warning for warning in table.warnings if not _DOUBTS_OF_UNITS.search(warning))
+    return Plates(path, data.index.to_numpy(), forces_n, centres, warnings)
+
+
+def _turned(plates: Plates, turn: np.ndarray) -> Plates:
+    forces_n, centres = plates.forces_n @ turn.T, plates.centres @ turn.T
     centres[(centres[..., [0, 2]] == 0).all(axis=2)] = np.nan
     total_n = np.nansum(forces_n, axis=(0, 1))
     if total_n[1] < abs(total_n).max():
-        raise InputError(f"{path}: the force does not point up; give it in the markers' axes")
-    warnings = tuple(warning for warning in table.warnings if not _DOUBTS_OF_UNITS.search(warning))
-    return Plates(path, data.index.to_numpy(), forces_n, centres, warnings)
+        cause = "the force does not point up; give it in the markers' axes"
+        raise InputError(f"{plates.path}: {cause}")
+    return plates._replace(forces_n=forces_n, centres=centres)
 
 
 def foot_forces(

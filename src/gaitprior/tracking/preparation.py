@@ -12,21 +12,38 @@ import pandas as pd
 from gaitprior.base.errors import InputError
 from gaitprior.body.edits import Contact
 from gaitprior.body.model import Model
+from gaitprior.data.emg import ChannelMap, read_emg
 from gaitprior.formats.table import listing, xyz
 from gaitprior.ocp.tracked import Notes, Tracking
 from gaitprior.tracking import ground
+from gaitprior.tracking.angles import read_joint_angles
 from gaitprior.tracking.axes import axis_names, turned, upright
-from gaitprior.tracking.capture import FEWEST_MARKERS, read_capture
+from gaitprior.tracking.capture import FEWEST_MARKERS, MARKER_SUFFIXES, read_capture
 from gaitprior.tracking.measurements import Measurements, interpolated
-from gaitprior.tracking.plates import foot_forces, read_plates
+from gaitprior.tracking.plates import foot_forces, read_plates, read_unplaced_plates
 from gaitprior.tracking.registration import MISPLACED_MM, registered
+from gaitprior.tracking.seats import levelled
+from gaitprior.tracking.sensors import SensorMap, read_sensors
 from gaitprior.tracking.solver import node_times_s
+from gaitprior.tracking.start import belt_under, guess_of
+from gaitprior.tracking.stillness import are_moving, moving_from_s, standing_up
 
 log = logging.getLogger(__name__)
 
 SHORTEST_S, USUAL_S = 0.2, 2.0
 MAX_NODES = 300
 _STRIDE_S = 1.0
+_NOTABLE_S = 0.1
+
+
+class Others(NamedTuple):
+    """The files beside those of markers and forces. The fields are `reconstruct`'s keywords."""
+
+    sensors: Sequence[Path] = ()
+    sensor_map: SensorMap | Path | None = None
+    angles: Path | None = None
+    emg: Path | None = None
+    channels: ChannelMap | Path | None = None
 
 
 class Prepared(NamedTuple):
@@ -35,16 +52,17 @@ class Prepared(NamedTuple):
     model: Model
     measured: Measurements
     span_s: tuple[float, float]
-    positions: pd.DataFrame  # inverse kinematics, at the nodes
+    positions: pd.DataFrame  # of a `Guess`, at the nodes
     tracking: Tracking
     notes: Notes
 
 
 def prepare(
-    path: Path,
+    markers: Path | None,
     model: Model,
     tracking: Tracking,
     contact: Contact,
+    others: Others | None = None,
     *,
     forces: str | Path | Literal[False] | None = None,
     standing: str | Path | None = None,
@@ -52,48 +70,121 @@ def prepare(
     end_s: float | None = None,
     only: Sequence[str] = (),
 ) -> Prepared:
-    """Do all that comes before the solve of a marker file. The keywords are `reconstruct`'s."""
-    capture = read_capture(path, model, only)
-    span_s, warnings = _span_s(path, capture.markers_m, start_s, end_s, tracking.rate_hz)
+    """Do all that comes before the solve. The keywords are `reconstruct`'s."""
+    others, standing = others or Others(), Path(standing) if standing else None
+    capture = read_capture(markers, model, only) if markers else None
+    measured, doubts = _read_others(others, model)
+    measured = replace(measured, markers_m=capture.markers_m) if capture else measured
+    records = _records(markers, others, measured)
+    span_s, warnings = _span_s(*records[0], measured, start_s, end_s, tracking.rate_hz)
     time_s = node_times_s(span_s, tracking.rate_hz)
-    measured, turn = _oriented(path, model, capture.markers_m, time_s)
-    if unseen := sorted({*Measurements(capture.markers_m).markers} - {*measured.markers}):
-        warnings.append(f"{path}: never seen in this span: {listing(unseen)}")
-    source = path if forces is None and capture.has_plates else forces
-    plates = read_plates(Path(source), turn, span_s) if source else None
+    for path, table in records[1:]:
+        warnings += _gaps(path, table, span_s)
+    measured, silent = _without_silent_sensors(others.sensors, measured, time_s)
+    log.info("Tracking from %g to %g s", *span_s)
 
-    log.info("Tracking %d markers from %g to %g s", len(measured.markers), *span_s)
-    model, positions, misplaced = registered(model, measured.at(time_s))
-    if misplaced:
-        warnings.append(
-            f"{path}: {listing(misplaced)} are over {MISPLACED_MM:g} mm from where the model has "
-            "them, so all markers were placed anew, and the joint angles may be offset"
+    turn, marked, plates = np.eye(3), None, None
+    source = markers if forces is None and capture and capture.has_plates else forces
+    if markers:
+        seen, turn = _oriented(markers, model, measured.markers_m, time_s)
+        if unseen := sorted({*measured.markers} - {*seen.markers}):
+            warnings.append(f"{markers}: never seen in this span: {listing(unseen)}")
+        measured = replace(measured, markers_m=seen.markers_m)
+        plates = read_plates(Path(source), turn, span_s) if source else None
+        model, marked, misplaced = registered(model, seen.at(time_s))
+        if misplaced:
+            warnings.append(
+                f"{markers}: {listing(misplaced)} are over {MISPLACED_MM:g} mm from where the "
+                "model has them, so all markers were placed anew, and the joint angles may be "
+                "offset"
+            )
+    elif others.sensors and not are_moving(measured.inertial.loc[span_s[0] : span_s[1]]):
+        raise InputError(
+            f"{others.sensors[0]}: {span_s[0]:g} to {span_s[1]:g} s: the sensors hardly turn, and "
+            "only gait tells how they sit; choose another span"
         )
-    if standing:
-        model = _calibrated(Path(standing), model, contact)
+    positions, seats, expected_bw = guess_of(model, measured.at(time_s), marked)
+
+    if standing and others.sensors and standing.suffix.lower() not in MARKER_SUFFIXES:
+        still = read_sensors([standing], model, others.sensor_map).readings
+        seats = levelled(model, seats, standing_up(standing, still, measured.sensors))
+    elif standing:
+        model = _calibrated(standing, model, contact)
         tracking = tracking.model_copy(update={"floor_is_known": True})
+    measured = replace(measured, seats=seats)
+    if source and expected_bw is not None:
+        plates, turn = read_unplaced_plates(Path(source), expected_bw)
     if plates:
-        belt_mps = (
-            ground.belt_mps(model, positions) if tracking.belt_mps is None else tracking.belt_mps
-        )
+        belt_mps = belt_under(model, positions, tracking, is_marked=bool(markers))
         forces_bw, unclear = foot_forces(plates, model, positions, belt_mps)
         measured = replace(measured, forces_bw=forces_bw)
         warnings += [*plates.warnings, *unclear]
+    warnings = [*(capture.warnings if capture else ()), *doubts, *silent, *warnings]
     notes = Notes(
         axes=axis_names(turn),
-        unmatched_markers=capture.unmatched,
-        warnings=tuple(dict.fromkeys([*capture.warnings, *warnings])),
+        unmatched_markers=capture.unmatched if capture else (),
+        warnings=tuple(dict.fromkeys(warnings)),
     )
     return Prepared(model, measured, span_s, positions, tracking, notes)
 
 
+def _read_others(files: Others, model: Model) -> tuple[Measurements, list[str]]:
+    """What the files hold, and their readers' warnings."""
+    measured, warnings = Measurements(), list[str]()
+    if files.sensors:
+        readings, doubts = read_sensors(files.sensors, model, files.sensor_map)
+        measured, warnings = replace(measured, inertial=readings), [*warnings, *doubts]
+    if files.angles:
+        angles_rad, doubts = read_joint_angles(files.angles, model)
+        measured, warnings = replace(measured, angles_rad=angles_rad), [*warnings, *doubts]
+    if files.emg:
+        emg, muscles, doubts = read_emg(files.emg, model, files.channels)
+        measured, warnings = replace(measured, emg=emg, emg_muscles=muscles), [*warnings, *doubts]
+    return measured, warnings
+
+
+def _records(
+    markers: Path | None, others: Others, measured: Measurements
+) -> list[tuple[Path, pd.DataFrame]]:
+    """Each file that was given, and its table. The first one leads in choosing the span."""
+    paths = markers, next(iter(others.sensors), None), others.angles, others.emg
+    tables = measured.markers_m, measured.inertial, measured.angles_rad, measured.emg
+    return [(path, table) for path, table in zip(paths, tables, strict=True) if path]
+
+
+def _gaps(path: Path, table: pd.DataFrame, span_s: tuple[float, float]) -> list[str]:
+    """A warning if a further record covers only a part of the span. It must cover some."""
+    (start_s, end_s), (first_s, last_s) = span_s, table.index[[0, -1]]
+    lasts = f"{path}: it lasts from {first_s:g} to {last_s:g} s"
+    if table.loc[start_s:end_s].isna().all(axis=None):
+        raise InputError(f"{lasts}, and has nothing from {start_s:g} to {end_s:g} s; use one clock")
+    is_short = max(first_s - start_s, end_s - last_s) > _NOTABLE_S
+    return [f"{lasts}, so it is tracked in only a part of the span"] if is_short else []
+
+
+def _without_silent_sensors(
+    paths: Sequence[Path], measured: Measurements, time_s: np.ndarray
+) -> tuple[Measurements, list[str]]:
+    heard = measured.at(time_s).inertial.dropna(axis=1, how="all")
+    kept = replace(measured, inertial=measured.inertial[heard.columns])
+    silent = [segment for segment in measured.sensors if segment not in kept.sensors]
+    return kept, [f"{paths[0]}: no reading in this span: {listing(silent)}"] if silent else []
+
+
 def _span_s(
-    path: Path, markers_m: pd.DataFrame, start_s: float | None, end_s: float | None, rate_hz: float
+    path: Path,
+    table: pd.DataFrame,
+    measured: Measurements,
+    start_s: float | None,
+    end_s: float | None,
+    rate_hz: float,
 ) -> tuple[tuple[float, float], list[str]]:
     """The span to reconstruct, and a warning if that leaves out more than was asked."""
-    counts = markers_m.count(axis=1)
+    counts = table.count(axis=1)
     in_view_s = counts.index[counts >= counts.max() / 2]
-    first_s, last_s = (float(markers_m.index[end]) for end in (0, -1))
+    first_s, last_s = (float(table.index[end]) for end in (0, -1))
+    if table is measured.inertial and start_s is None:  # a recording often starts with standing
+        in_view_s = in_view_s[in_view_s >= moving_from_s(table)]
     for name, time_s in ("start", start_s), ("end", end_s):
         if time_s is not None and not first_s <= time_s <= last_s:
             raise InputError(

@@ -11,9 +11,11 @@ from gaitprior.nlp.mesh import OpenMesh, Quantity
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.problem import Problem, variables_of
 from gaitprior.ocp.terms import Term, absent
+from gaitprior.ocp.terms.angles import angles
 from gaitprior.ocp.terms.effort import exertion, skeleton_exertion
+from gaitprior.ocp.terms.emg import emg, gains
 from gaitprior.ocp.terms.forces import forces
-from gaitprior.ocp.terms.inertial import inertial
+from gaitprior.ocp.terms.inertial import inertial, seat_variables
 from gaitprior.ocp.terms.markers import FLOOR, markers
 from gaitprior.ocp.terms.posture import posture
 from gaitprior.ocp.terms.prior import HEADING, likelihood, turning
@@ -32,7 +34,8 @@ def tracking_terms(targets: Measurements) -> dict[str, Term]:
     return {
         "markers": partial(markers, seen_m=targets.markers_m),
         "forces": partial(forces, measured_bw=targets.forces_bw),
-        "inertial": partial(inertial, readings=targets.inertial),
+        "angles": partial(angles, measured=targets.angles_rad),
+        "inertial": partial(inertial, readings=targets.inertial, seats=targets.seats),
     }
 
 
@@ -41,7 +44,7 @@ def tracking_problem(
     targets: Measurements,
     drive: Drive = "nothing",
     *,
-    pose: Mapping[str, float] | None = None,
+    pose: Mapping[str, float | np.ndarray] | None = None,
     prior: Prior | None = None,
     heeds_prior: bool = True,
 ) -> Problem:
@@ -55,6 +58,9 @@ def tracking_problem(
         "muscles": exertion,
     }
     terms = tracking_terms(targets) | {
+        "emg": partial(emg, envelopes=targets.emg, muscles=targets.emg_muscles)
+        if drive == "muscles"
+        else absent,
         "posture": partial(posture, pose=pose or {}),
         "prior": partial(likelihood, prior=prior) if prior else absent,
         "turning": turning if prior and heeds_prior else absent,
@@ -63,12 +69,13 @@ def tracking_problem(
         "roughness": roughness,
     }
     driven = body if drive == "muscles" else body.without_muscles()
-    mesh = _mesh(driven, targets.markers_m.index.to_numpy(), drive)
+    mesh = _mesh(driven, targets, drive)
     idle = () if heeds_prior else ("prior",)
     return Problem(driven, mesh, terms, idle=idle, dynamics=drive != "nothing")
 
 
-def _mesh(body: EditedBody, time_s: np.ndarray, drive: Drive) -> OpenMesh:
+def _mesh(body: EditedBody, targets: Measurements, drive: Drive) -> OpenMesh:
+    time_s = targets.markers_m.index
     unbounded = {SPEED, HALF_CYCLE, *(f"position/{name}" for name in body.model.root_coordinates)}
     quantities = [
         Quantity(quantity.name, per_node=quantity.per_node)
@@ -78,4 +85,6 @@ def _mesh(body: EditedBody, time_s: np.ndarray, drive: Drive) -> OpenMesh:
         if drive != "nothing" or not quantity.name.startswith("torque/")
     ]
     quantities += [Quantity(HEADING), Quantity(FLOOR, per_node=False)]
+    quantities += seat_variables(targets.inertial.columns)
+    quantities += gains(targets.emg.columns if drive == "muscles" else ())
     return OpenMesh(quantities, len(time_s), TIME_UNIT_S / (time_s[1] - time_s[0]))

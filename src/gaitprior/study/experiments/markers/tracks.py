@@ -4,8 +4,8 @@ Virtual measurements are synthesised from a recording's joint angles, with noise
 """
 
 from pathlib import Path
+from typing import Any
 
-import casadi as ca
 import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
@@ -16,7 +16,7 @@ from gaitprior.base.channels import PELVIS_ANGLES, SIDES
 from gaitprior.base.errors import InputError
 from gaitprior.body.anatomy import KNEE
 from gaitprior.body.model import Model
-from gaitprior.body.points import Replay, markers_m
+from gaitprior.body.points import markers_m
 from gaitprior.data.cycles import foot_strikes
 from gaitprior.data.filtering import smooth_angles
 from gaitprior.data.recording import load_recording, read_aligned_angles
@@ -24,7 +24,6 @@ from gaitprior.data.settings import SignalSettings
 from gaitprior.data.trials import Trial
 from gaitprior.formats.read import read_table
 from gaitprior.ocp.solution import Solution
-from gaitprior.ocp.terms.inertial import sensor_readings
 from gaitprior.ocp.tracked import Tracking, Weights
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
@@ -32,6 +31,7 @@ from gaitprior.study.datasets import nitschke2023
 from gaitprior.study.marker_cases import NO_MARKERS, Case, trial_weights
 from gaitprior.tracking.ground import calibrated
 from gaitprior.tracking.measurements import Measurements, interpolated
+from gaitprior.tracking.seats import ideal_readings
 from gaitprior.tracking.solver import track
 
 _LEAD_S = 0.06  # before the foot strike, as in the paper's trials
@@ -132,7 +132,7 @@ def trial_as_seen(
     """The model with calibrated soles, what the case may see of a trial, and the trial's span."""
     standing, trial = (nitschke2023.load_trial(raw, own) for own in ("standing", name))
     model = calibrated(model, Measurements(standing.markers_m), scenario.contact)
-    others = {"forces_bw": trial.forces_bw} if case.forces else {}
+    others: dict[str, Any] = {"forces_bw": trial.forces_bw} if case.forces else {}
     if case.markers == NO_MARKERS:
         recorded = nitschke2023.load_coordinates(raw, name)[list(model.coordinate)]
         others["inertial"] = noisy_sensors(model, recorded, seed=0)
@@ -174,12 +174,8 @@ def noisy_markers_m(model: Model, positions: pd.DataFrame, seed: int) -> pd.Data
 
 def noisy_sensors(model: Model, positions: pd.DataFrame, seed: int) -> pd.DataFrame:
     """What inertial sensors on the pelvis and the feet would read, at the poses' times."""
-    replay = Replay(model, smooth_angles(positions, SENSOR_CUTOFF_HZ))
-    readings: dict[str, ca.SX] = {}
-    for segment in (s for s in model.segments if s.name in SENSORS):
-        frame = replay.skeleton.frames[segment.name]
-        readings |= sensor_readings(segment.name, frame, segment.mass_centre_m)
-    exact = replay.evaluate(readings).reindex(positions.index, method="nearest")
+    exact = ideal_readings(model, smooth_angles(positions, SENSOR_CUTOFF_HZ), SENSORS)
+    exact = exact.filter(regex="|".join(SENSOR_NOISE)).reindex(positions.index, method="nearest")
     random = np.random.default_rng(seed)
     sd = [SENSOR_NOISE[name.partition("/")[2][:-2]] for name in exact.columns]
     return exact + sd * (random.normal(size=exact.shape) + random.normal(size=len(sd)) / 5)
