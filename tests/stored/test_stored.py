@@ -16,6 +16,7 @@ from safetensors import safe_open
 
 from gaitprior import Reconstruction, Scenario, Solution, assets, summarise
 from gaitprior.body.model import Model
+from gaitprior.control.policy import Policy
 from gaitprior.data.corpus import Corpus
 from gaitprior.data.references import load_references
 from gaitprior.ocp.joint_forces import joint_forces_bw
@@ -235,3 +236,10 @@ def test_reconstruction_archive_1():
     entry, variables = archive.entries["own/trial"], archive.variables["own/trial"]
     assert (entry.record, entry.tracking) == (original.record, original.tracking)
     np.testing.assert_allclose(variables, original.nodes[list(entry.columns)], atol=1e-6)
+
+
+def test_a_policy_keeps_its_actions_and_its_training():
+    """Its layers have two units each."""
+    policy = Policy.load(HERE / "policy-1.safetensors")
+    assert (policy.progress.drive, policy.progress.steps_taken) == ("fields", 96)
+    assert policy(np.ones(66)) == pytest.approx(np.full(23, np.tanh(np.tanh(0.76) + 0.1) + 0.1))

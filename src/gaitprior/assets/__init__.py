@@ -6,6 +6,7 @@ FOLDER = Path(__file__).parent
 MODEL = FOLDER / "model.json"
 PRIOR = FOLDER / "prior.safetensors"
 REFERENCES = FOLDER / "references.safetensors"
+POLICY = FOLDER / "policy.safetensors"
 GAITS = FOLDER / "gaits"
 
 

@@ -65,7 +65,7 @@ def train_prior(
     fixed = settings.model_copy(update={"seed": 0})
     held_out: Any = [Batches(repeat(validation), offset, scale, fixed).draw(VALIDATION_FRAMES)]
     history = _History()
-    with interrupts_kept(), _reproducible(settings.seed), _quiet_lightning():
+    with interrupts_kept(), _reproducible(settings.seed), quiet_lightning():
         network = Autoencoder(settings)
         if start:
             network.restore(start)
@@ -149,7 +149,7 @@ def _reproducible(seed: int) -> Iterator[None]:
 
 
 @contextmanager
-def _quiet_lightning() -> Iterator[None]:
+def quiet_lightning() -> Iterator[None]:
     """Drop Lightning's notes on hardware and its own features."""
     logger = logging.getLogger("lightning.pytorch")
     level = logger.level
