@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gaitprior.analysis.cycle import gait_cycle as gait_cycle
     from gaitprior.analysis.summary import summarise as summarise
+    from gaitprior.api.challenge import challenge as challenge
     from gaitprior.api.compare import compare as compare
     from gaitprior.api.export import export as export
     from gaitprior.api.export_mujoco import export_mujoco as export_mujoco
@@ -32,6 +33,7 @@ _MODULES = {
     "Reconstruction": "ocp.solution",
     "Scenario": "scenario",
     "Solution": "ocp.solution",
+    "challenge": "api.challenge",
     "compare": "api.compare",
     "export": "api.export",
     "export_mujoco": "api.export_mujoco",

@@ -12,6 +12,7 @@ import numpy as np
 
 from gaitprior.analysis.catalogue import MEASURES, measure
 from gaitprior.analysis.words import capitalised, part_in_words
+from gaitprior.body.edited import EditedBody
 from gaitprior.body.model import Model
 from gaitprior.data.cycles import SAMPLES
 from gaitprior.ocp.solution import Solution
@@ -22,7 +23,8 @@ from gaitprior.viewer import gear
 from gaitprior.viewer.setup import edits_of, settings_of
 
 STATIC = Path(__file__).parent / "static"
-_FILES = "player.html", "player.css", "three.min.js", "body.js", "differences.js", "player.js"
+_FILES: tuple[str, ...] = "player.html", "player.css", "three.min.js", "body.js", "terrain.js"
+_FILES += "differences.js", "player.js"
 COMPARED = (
     *("speed_mps", "cadence_spm", "duty_factor", "step_width_m", "peak_force_bw"),
     *("forward_lean_deg", "net_cost_of_transport"),
@@ -47,8 +49,13 @@ def player_html(gaits: Mapping[str, Solution]) -> str:
     A click on any element of the page that has the attribute `data-play="LABEL"` plays that gait
     in the first pane, and moves the view and the focus there.
     """
+    return player_of(payload(gaits))
+
+
+def player_of(content: Mapping[str, Any]) -> str:
+    """The player of a `payload`."""
     markup, style, *scripts = ((STATIC / name).read_text(encoding="utf-8") for name in _FILES)
-    data = json.dumps(payload(gaits), separators=(",", ":"), allow_nan=False)
+    data = json.dumps(content, separators=(",", ":"), allow_nan=False)
     ticks = (f'<span style="left:{shade(a):.1%}">{a:g}</span>' for a in LEGEND_ACTIVATIONS)
     return Template(markup).substitute(
         style=style,
@@ -66,7 +73,7 @@ def payload(gaits: Mapping[str, Solution]) -> dict[str, Any]:
     bodies: list[dict[str, Any]] = []
     entries: list[dict[str, Any]] = []
     for label, solution in gaits.items():
-        if (body := _body(solution.model)) not in bodies:
+        if (body := shape_of(solution.model)) not in bodies:
             bodies.append(body)
         motion, repeats = playback(solution), solution.is_periodic
         cadence = f", {120 / solution.stride_s:.0f} steps/min" if repeats else ""
@@ -83,10 +90,7 @@ def payload(gaits: Mapping[str, Solution]) -> dict[str, Any]:
                 "markers": motion.markers_m.shape[1],
                 "curves": _curves(motion, list(body["muscles"])),
                 "slopeRad": round(solution.scenario.slope_rad, 4),
-                "gear": [
-                    {"kind": kind, "name": name, "hulls": [_balls(hull) for hull in hulls]}
-                    for kind, name, hulls in gear.gear(solution.body)
-                ],
+                "gear": gear_of(solution.body),
                 "edits": edits_of(solution),
                 "settings": settings_of(solution),
                 "measures": _measures(solution),
@@ -123,17 +127,24 @@ def _drop_shared(settings: list[dict[str, str]]) -> None:
             del own[key]
 
 
+def gear_of(body: EditedBody) -> list[dict[str, Any]]:
+    return [
+        {"kind": kind, "name": name, "hulls": [_balls(hull) for hull in hulls]}
+        for kind, name, hulls in gear.gear(body)
+    ]
+
+
 def _balls(balls: list[Ball]) -> list[list[Any]]:
     return [[b.segment, *(round(v, 4) for v in (*b.centre_m, b.radius_m))] for b in balls]
 
 
-def _body(model: Model) -> dict[str, Any]:
+def shape_of(model: Model) -> dict[str, Any]:
     muscles = routes(model)
     return {
         "size": size_of(model),
         "coordinates": list(model.coordinate),
         "segments": [s.model_dump(include={"name", "parent", "joint"}) for s in model.segments],
-        "flesh": [_balls(part.balls) for part in flesh(model, lean=True)],
+        "flesh": [_balls(part.balls) for part in flesh(model, lean=bool(muscles))],
         "muscles": {name: _balls(part.balls) for name, part in muscles.items()},
         "names": {name: capitalised(part_in_words(name)) for name in muscles},
         "undrawn": [muscle.name for muscle in model.muscles if muscle.name not in muscles],
@@ -141,10 +152,7 @@ def _body(model: Model) -> dict[str, Any]:
 
 
 def _curves(motion: Playback, muscles: list[str]) -> str:
-    """Curve after curve, as 16-bit differences between samples, deflated.
-
-    The left side's curves repeat the right's, so they take almost no room.
-    """
+    """The left side's curves repeat the right's, so they take almost no room."""
     curves = {
         "positions": motion.positions.to_numpy(),
         "shades": np.sqrt(motion.activations[muscles].clip(lower=0).to_numpy()),
@@ -152,7 +160,11 @@ def _curves(motion: Playback, muscles: list[str]) -> str:
         "centres": motion.centres_m.reshape(SAMPLES, -1),
         "markers": motion.markers_m.reshape(SAMPLES, -1),
     }
-    counts = np.hstack([curves[kind] / step for kind, step in STEPS.items()])
+    return packed(np.hstack([curves[kind] / step for kind, step in STEPS.items()]))
+
+
+def packed(counts: np.ndarray) -> str:
+    """Column after column, as 16-bit differences between rows, deflated."""
     counts = counts.round().clip(-(2**14) + 1, 2**14 - 1)
     differences = np.diff(counts, axis=0, prepend=0).T.astype("<i2")
     return base64.b64encode(zlib.compress(differences.tobytes())).decode()

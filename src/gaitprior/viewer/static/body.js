@@ -8,11 +8,15 @@ const MUSCLE_RINGS = 20;
 const MUSCLE_SIDES = 10;
 const UP = new THREE.Vector3(0, 1, 0);
 
+async function decodeDifferences(text) {
+  const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Int16Array(await new Response(inflated).arrayBuffer());
+}
+
 /** A gait's curves, by kind. Each is an array with a value for each sample of the cycle. */
 async function decodeCurves(gait, { bodies, samples, steps }) {
-  const bytes = Uint8Array.from(atob(gait.curves), (character) => character.charCodeAt(0));
-  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const differences = new Int16Array(await new Response(inflated).arrayBuffer());
+  const differences = await decodeDifferences(gait.curves);
   const { coordinates, muscles } = bodies[gait.body];
   const counts = {
     positions: coordinates.length,
@@ -26,7 +30,7 @@ async function decodeCurves(gait, { bodies, samples, steps }) {
   for (const [kind, step] of Object.entries(steps)) {
     curves[kind] = Array.from({ length: counts[kind] }, () => {
       let sum = 0;
-      return Array.from({ length: samples }, () => step * (sum += differences[next++]));
+      return Array.from({ length: gait.samples ?? samples }, () => step * (sum += differences[next++]));
     });
   }
   return curves;

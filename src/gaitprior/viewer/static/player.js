@@ -59,7 +59,8 @@ class Pane {
     this.scene.background = new THREE.Color(BACKGROUND);
     const sky = new THREE.HemisphereLight("white", "#8a8f99", 1.3);
     // The ground and the body on it, in a solution's axes: on a slope, x runs along the ground.
-    this.world = new THREE.Group().add(belt, shadow, ...this.marks);
+    this.treadmill = new THREE.Group().add(belt, shadow, ...this.marks);
+    this.world = new THREE.Group().add(this.treadmill);
     this.scene.add(sky, sun, this.headlight, this.world);
     const side = new THREE.MeshBasicMaterial({ color: "#c3cad3", side: BOTH_SIDES });
     this.banks = [-1, 1].map((sign) => {
@@ -133,6 +134,7 @@ class Pane {
     const gait = data.gaits[number];
     this.list.value = this.number = number;
     const curves = await decodeCurves(gait, data);
+    const terrain = gait.terrain && (await Terrain.decode(gait.terrain));
     if (this.number !== number) return; // another was chosen in the meantime
     const shape = data.bodies[gait.body];
     this.body?.removeFromParent().dispose();
@@ -140,6 +142,10 @@ class Pane {
     this.body = new Body(shape, gait.gear, curves, data.style);
     this.body.rotation.y = -gait.headingRad;
     this.world.add(this.body);
+    this.terrain?.removeFromParent().dispose();
+    this.terrain = terrain;
+    if (terrain) this.world.add(terrain);
+    for (const part of [this.treadmill, ...this.banks]) part.visible = !terrain;
     this.tilt(gait.slopeRad);
     this.canvas.setAttribute("aria-label", `${gait.title}. The arrow keys orbit; + and - zoom.`);
     this.find(".gp-title").textContent = gait.title;
@@ -187,8 +193,10 @@ class Pane {
     });
     this.body.seeThrough = this.player.find(".gp-see-through").checked;
     // A motion that does not repeat stops at its last sample, and jumps back.
-    const last = 1 - 1 / this.player.data.samples;
-    this.body.pose(this.gait.repeats ? this.cycles : Math.min(this.cycles % 1, last));
+    const last = 1 - 1 / (this.gait.samples ?? this.player.data.samples);
+    const cycles = this.gait.repeats ? this.cycles : Math.min(this.cycles % 1, last);
+    this.body.pose(cycles);
+    this.terrain?.follow(cycles);
     const { pointed, picked } = this.player;
     this.find(".gp-pointed").textContent = this.body.describe(pointed ?? picked);
     this.renderer.render(this.scene, camera);
