@@ -15,8 +15,11 @@ methods:
       centre_people: false
       variance_weight: 1
     scenario:
+      objective: energy
       energy_model: bhargava_swapped
+      anchor: {curvature: 1}
       body:
+        <<: &paper_tissue {basal_w_per_kg: 1, joint_damping_nms_per_rad: 1, fibre_damping_s: 0.002}
         strength: 1
         muscle_mass: 1
         tendon_strain: 0.04
@@ -66,7 +69,9 @@ methods:
     scenario:
       objective: energy
       energy_model: bhargava
+      anchor: {curvature: 1}
       body:
+        <<: *paper_tissue
         strength: 2
         muscle_mass: 2
         tendon_strain: 0.15
@@ -166,7 +171,7 @@ experiments:
     scenario: &default_mesh {speed: 4.5, objective: effort, weights: {prior: 3, roughness: 1}}
     cases:
       nominal: {}
-      stiff: {contact: {stiffness_n_per_m15: 600000}}
+      stiff: {contact: {stiffness_n_per_m15: 360000}}
       undamped: {contact: {damping_s_per_m: 0}}
       nominal_fast: {speed: 6}
       undamped_fast: {speed: 6, contact: {damping_s_per_m: 0}}
@@ -235,7 +240,7 @@ headline:
 # The starting gaits that `snakemake assets` ships.
 assets:
   method: improved
-  speeds_mps: [0.6, 0.9, 1.2, 1.5, 1.8, 2.5, 3.0, 3.5, 4.0, 4.5]
+  speeds_mps: [0.6, 0.9, 1.2, 1.3, 1.5, 1.8, 2.5, 3.0, 3.5, 4.0, 4.5]
 
 # `snakemake extras`: withheld speeds, less data and a cohort of bodies. See docs/results.md.
 extras:

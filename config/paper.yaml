@@ -14,8 +14,13 @@ methods:
       centre_people: false
       variance_weight: 1
     scenario:
+      objective: energy
       energy_model: bhargava_swapped
+      anchor: {curvature: 1}
       body:
+        basal_w_per_kg: 1
+        joint_damping_nms_per_rad: 1
+        fibre_damping_s: 0.002
         strength: 1
         muscle_mass: 1
         tendon_strain: 0.04

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Protocol, Self, runtime_checkable
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     InstanceOf,
     NonNegativeFloat,
@@ -18,7 +19,7 @@ from pydantic import (
 
 from gaitprior.base.settings import MAY_BE_EMPTY, S, Settings, WithDicts, read_yaml, validate
 from gaitprior.body.edited import EditedBody
-from gaitprior.body.edits import Body, Contact, side_of
+from gaitprior.body.edits import Body, Contact, Shoes, side_of
 from gaitprior.body.model import Model
 
 MAX_NODES = 500
@@ -26,8 +27,19 @@ SPEED_RANGE_MPS = (0.3, 7.0)
 FREE_SPEED_RANGE_MPS = (0.2, 1.8)
 AN_OBJECT = Path("<an object given in Python>")  # what a file says of such a `model` or `start`
 
-EnergyModel = Literal["bhargava", "bhargava_swapped", "umberger", "houdijk", "lichtwark"]
+EnergyModel = Literal[
+    "calibrated", "bhargava", "bhargava_swapped", "umberger", "houdijk", "lichtwark"
+]
 OBJECTIVES = {
+    "comfort": {
+        "prior": 3.0,
+        "energy": 0.5,
+        "fatigue": 40.0,
+        "haste": 0.6,
+        "tripping": 0.3,
+        "arm_torque": 1.0,
+        "roughness": 0.7,
+    },
     "energy": {
         "prior": 3.0,
         "energy": 1.0,
@@ -37,6 +49,9 @@ OBJECTIVES = {
     },
     "effort": {"prior": 3.0, "effort": 1000.0, "arm_torque": 1.0, "roughness": 6.0},
 }
+# Healthy people keep their habits under a load or a device. Changed muscles may not allow that.
+_USUAL_CURVATURE, _CURVATURE_WITH_CHANGED_MUSCLES = 0.2, 0.08
+_WHAT_IF_WEIGHTS = ("hip_joint_force", "knee_joint_force", "ankle_joint_force")
 
 
 class Weights(Settings):
@@ -46,11 +61,21 @@ class Weights(Settings):
     energy: NonNegativeFloat | None = None
     effort: NonNegativeFloat | None = None
     recruitment: NonNegativeFloat | None = None
+    fatigue: NonNegativeFloat | None = None
+    haste: NonNegativeFloat | None = None
+    tripping: NonNegativeFloat | None = None
     arm_torque: NonNegativeFloat | None = None
     roughness: NonNegativeFloat | None = None
     hip_joint_force: NonNegativeFloat | None = None
     knee_joint_force: NonNegativeFloat | None = None
     ankle_joint_force: NonNegativeFloat | None = None
+
+
+class Anchor(Settings):
+    """How firmly the prior holds an edited body to the gait of the unedited one."""
+
+    curvature: float | None = Field(None, ge=0.01, le=1)  # None leaves it to `Scenario.curvature`
+    rhythm: float = Field(0.8, ge=0, le=100)  # against a change of cadence, times its weight
 
 
 class OwnCost(Settings):
@@ -91,9 +116,10 @@ class Scenario(WithDicts):
         cadence_spm: Steps a minute. By default, the objective chooses.
         step_width_m: The lateral distance between the ankles in stance. By default, the same.
         gait: Whether the shipped or generic start is a walk or a run. "auto" goes by the speed.
-        objective: What is minimised beside the prior: "energy" or "effort".
+        objective: What is minimised beside the prior: "comfort", "energy" or "effort".
         energy_model: The model of the muscles' metabolic rate.
         weights: Weights of built-in cost terms, in place of the objective's own.
+        anchor: How far the prior lets an edit move the gait.
         costs: Your own cost terms, as `{function: weight}` or `{name: {"file": ..., "weight":
             ...}}`.
         model: A `Model` or its file. By default, the shipped body.
@@ -112,9 +138,10 @@ class Scenario(WithDicts):
     cadence_spm: float | None = Field(None, ge=40, le=400)
     step_width_m: float | None = Field(None, ge=0, le=0.8)  # as the measure of that name
     gait: Literal["auto", "walk", "run"] = "auto"
-    objective: Literal["energy", "effort"] = "energy"
-    energy_model: EnergyModel = "bhargava"
+    objective: Literal["comfort", "energy", "effort"] = "comfort"
+    energy_model: EnergyModel = "calibrated"
     weights: Weights = Weights()
+    anchor: Anchor = Anchor()
     costs: Annotated[dict[str, OwnCost], MAY_BE_EMPTY] = Field({})
     model: InstanceOf[Model] | Path | None = None
     person: Annotated[Path | InstanceOf[Solved] | None, Field(union_mode="left_to_right")] = None
@@ -226,6 +253,37 @@ class Scenario(WithDicts):
         named += [cost.file for cost in self.costs.values()]
         return tuple(path for path in named if isinstance(path, Path) and path != AN_OBJECT)
 
+    def unedited(self) -> Self:
+        """The baseline of a what-if: this speed on the level, with nothing edited or imposed."""
+        usual = Body(max_activation=max(self.body.max_activation, 1))
+        edits = {key: getattr(usual, key) for key in Body.EDITS}
+        return self.model_copy(
+            update={
+                "slope_percent": 0.0,
+                "cadence_spm": None,
+                "step_width_m": None,
+                "costs": {},
+                "weights": self.weights.model_copy(update=dict.fromkeys(_WHAT_IF_WEIGHTS)),
+                "body": self.body.model_copy(update=edits),
+                "contact": self.contact.model_copy(update={"shoes": Shoes()}),
+                "solver": self.solver.model_copy(update={"full_cycle": False}),
+            }
+        )
+
+    @property
+    def curvature(self) -> float:
+        """The share of its curvature that an anchored prior keeps."""
+        usual = _CURVATURE_WITH_CHANGED_MUSCLES if self.body.muscles else _USUAL_CURVATURE
+        return self.anchor.curvature or usual
+
+    @property
+    def is_anchored(self) -> bool:
+        """Whether a solve anchors the prior at the gait of `unedited`."""
+        if not self.cost_weights["prior"] or self.curvature == 1:
+            return False
+        unedited = self.unedited()
+        return any(value != getattr(unedited, key) for key, value in self if key != "solver")
+
     def without_code(self) -> Self:
         """A copy whose own cost terms have a name and a weight, and nothing to run."""
         costs = {name: OwnCost(weight=cost.weight) for name, cost in self.costs.items()}
@@ -266,8 +324,21 @@ class Scenario(WithDicts):
         return validate(type(self), merge(settings, changes), source="")
 
 
-# Every stored format holds its scenario as this, so that no result can name code to run.
-StoredScenario = Annotated[Scenario, AfterValidator(Scenario.without_code)]
+# What held in a stored scenario that is older than each of these keys.
+_BEFORE_THE_KEY = {
+    "anchor": {"curvature": 1.0},
+    "body": {"joint_damping_nms_per_rad": 1.0, "fibre_damping_s": 0.002, "basal_w_per_kg": 1.0},
+}
+
+
+def _as_it_was(stored: Any) -> Any:
+    return merge(_BEFORE_THE_KEY, stored) if isinstance(stored, dict) else stored
+
+
+# Every stored format holds its scenario as this, with all its keys. No result can name code to run.
+StoredScenario = Annotated[
+    Scenario, BeforeValidator(_as_it_was), AfterValidator(Scenario.without_code)
+]
 
 
 def _within(folder: Path, settings: S) -> S:

@@ -15,6 +15,7 @@ from gaitprior.analysis.sides import Leg, solved_legs
 from gaitprior.body import energy
 from gaitprior.body.anatomy import KNEE
 from gaitprior.body.points import TRUNK, joints_m, points_m, trunk_leans_deg
+from gaitprior.body.typical import STANDING_PER_BASAL
 from gaitprior.data import cycles
 from gaitprior.ocp.outputs import muscle_rate_w
 from gaitprior.ocp.solution import Solution
@@ -115,9 +116,9 @@ def cost_of_transport(gait: Solution) -> float | None:
 
 @_entry("Net cost of transport", "J/kg/m", 2, *_OF_THE_BODY, needs_stride=False)
 def net_cost_of_transport(gait: Solution) -> float | None:
-    """The cost of transport without the basal rate."""
+    """The cost of transport less that of quiet standing, which is 1.3 times the basal rate."""
     gross = cost_of_transport(gait)
-    return None if gross is None else gross - _cost(gait, 0)
+    return None if gross is None else gross - STANDING_PER_BASAL * _cost(gait, 0)
 
 
 @_entry("Metabolic power", "W/kg", 2)
@@ -489,7 +490,9 @@ def abductor_saturation(leg: Leg) -> float | None:
 
 
 def _cost(gait: Solution, muscles_w: float) -> float:
-    return energy.cost_of_transport(muscles_w / gait.model.mass_kg, gait.speed_mps)
+    return energy.cost_of_transport(
+        muscles_w / gait.model.mass_kg, gait.body.basal_w_per_kg, gait.speed_mps
+    )
 
 
 def _has(gait: Solution, segments: Iterable[str]) -> bool:

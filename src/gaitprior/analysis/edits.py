@@ -1,15 +1,12 @@
-"""Which parts of a body a scenario edits, and the shipped gait of the body without those edits."""
+"""Which parts of a body a scenario edits."""
 
 from typing import Any
 
-from gaitprior import assets
-from gaitprior.analysis.summary import gait_of
 from gaitprior.body.edits import Body, Shoes
 from gaitprior.body.model import stem
 from gaitprior.ocp.solution import Solution
 from gaitprior.scenario import Scenario
 
-_HOW_IT_IS_SOLVED = {"start", "seed", "gait", "solver", "model", "weights"}
 _UNNAMED_EDITS = {key: getattr(Body(), key) for key in ("arms", "spring_between_feet")}
 
 
@@ -50,20 +47,6 @@ def edited_joints(solution: Solution) -> list[str]:
         *(move.coordinate for s in model.segments if s.name in loaded for move in s.joint),
     ]
     return [n for n in dict.fromkeys(found) if n and model.coordinate[n].kind == "rotation"]
-
-
-def shipped_baseline(solution: Solution) -> Solution | None:
-    """The shipped gait, if it differs from an edited one in nothing but the edits."""
-    if not edited_parts(solution.scenario) or solution.tracking:
-        return None
-    shipped = Solution.load(assets.nearest_gait(gait_of(solution), solution.speed_mps))
-    same = shipped.model == solution.model and _task(shipped) == _task(solution)
-    return shipped if same else None
-
-
-def _task(solution: Solution) -> tuple[dict[str, Any], dict[str, float]]:
-    settings = without_edits(solution.scenario).model_dump(exclude=_HOW_IT_IS_SOLVED)
-    return settings, {name: w for name, w in solution.record.weights.items() if w}
 
 
 def _edits(scenario: Scenario) -> dict[str, dict[str, Any]]:

@@ -35,7 +35,7 @@ def summarise(solution: Solution) -> dict[str, Any]:
     left = measure(solution, shown_in("sides"), "l") if scenario.full_cycle else dict(right)
     weights = record.weights
     if not (solution.tracking or solution.person or scenario.person):
-        scenario = scenario.with_weights(scenario.cost_weights | weights)
+        scenario = scenario.with_weights(scenario.cost_weights)
         scenario = scenario.replace(solver={"nodes": record.stages[-1].nodes})
     gait = gait_of(solution) if solution.first_stride_s else None
     outside = None

@@ -120,7 +120,9 @@ def compared(
 
 def variations(solution: Solution) -> dict[str, Scenario]:
     """Each differs from the solution's own scenario in one way."""
-    scenario = solution.scenario.with_weights(solution.record.weights).replace(start="shipped")
+    scenario = solution.scenario.with_weights(solution.scenario.cost_weights).replace(
+        start="shipped"
+    )
     weight, finer = scenario.cost_weights["prior"], min(round(FINER * scenario.nodes), MAX_NODES)
     cold = scenario.replace(start="generic", gait=gait_of(solution))
     return {

@@ -20,7 +20,6 @@ from gaitprior.analysis.cycle import (
     timed,
     travel_m,
 )
-from gaitprior.analysis.edits import shipped_baseline
 from gaitprior.analysis.fit import parameter_table
 from gaitprior.analysis.size import reference_for
 from gaitprior.analysis.summary import gait_of, summarise
@@ -67,7 +66,7 @@ def export(
             way, `InputError` is raised and nothing changes.
         references: The report draws the nearest. They are the shipped ones unless given.
         baseline: The same body and task without the edits, which the report of a prediction draws
-            behind it. By default it is the shipped gait, if that is one.
+            behind it. By default it is the solution's own.
     """
     tracked = solution.tracking is not None
     target = gait_folder(
@@ -147,7 +146,7 @@ def report_of(
     references = load_references(assets.REFERENCES) if references is None else references
     unseen = [r for r in references if not {*r.people} & {*solution.record.prior_people}]
     reference = reference_for(solution, unseen, gait=gait_of(solution))
-    return plot_report(solution, reference, baseline or shipped_baseline(solution))
+    return plot_report(solution, reference, baseline or solution.baseline)
 
 
 def _texts(solution: Solution) -> dict[str, str]:

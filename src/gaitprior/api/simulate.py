@@ -106,13 +106,21 @@ def _start(scenario: Scenario, model: Model) -> Solution | None:
         if _parts(start.model) != _parts(model):
             name = given if isinstance(given, Path) else "start"
             raise InputError(f"{name}: a gait of a model with other joints or muscles")
-        return replace(resized(start, *proportions(model, start.model) or (1, 1)), model=model)
+        return _lent(start, model, proportions(model, start.model) or (1, 1))
     shipped = Model.load(assets.MODEL)
     similar_mps = starting_speed_mps(scenario) / leg_ratio(model, shipped) ** 0.5
     start = Solution.load(assets.nearest_gait(starting_gait(scenario, model), similar_mps))
     if _parts(shipped) == _parts(model) and (factors := proportions(model, shipped)):
-        return replace(resized(start, *factors), model=model)
+        return _lent(start, model, factors)
     return start
+
+
+def _lent(start: Solution, model: Model, factors: tuple[float, float]) -> Solution:
+    """As a gait of `model`. If it was not solved for that, it must not pass for a baseline."""
+    if start.model == model:
+        return start
+    record = start.record.model_copy(update={"prior_digest": None})
+    return replace(resized(start, *factors), model=model, record=record, baseline=None)
 
 
 def _parts(model: Model) -> set[str]:

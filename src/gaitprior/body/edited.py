@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from gaitprior.base.channels import SIDES
 from gaitprior.base.errors import InputError
 from gaitprior.base.settings import unknown
+from gaitprior.body import typical
 from gaitprior.body.anatomy import MUSCLE_GROUPS, SUBTALAR, TOES, muscles_named, shod
 from gaitprior.body.contact import Ground
 from gaitprior.body.devices import Devices, choice_of, joint_angles
@@ -55,6 +56,7 @@ class EditedBody:
     spheres: tuple[Sphere, ...]
     grounds: Mapping[str, Ground]  # under each side, through its shoe
     joint_stiffness_nm_per_rad: Mapping[str, float]  # on top of the passive moment
+    joint_damping_nms_per_rad: Mapping[str, float]
     loads: tuple[PointMass, ...]
     devices: Devices
     activation_caps: Mapping[str, float]  # of the muscles that have their own
@@ -62,6 +64,7 @@ class EditedBody:
     max_activation: float
     slope_rad: float
     energy_model: str
+    basal_w_per_kg: float
     unknowns: Mapping[str, Unknown] = field(default_factory=dict)
 
     @classmethod
@@ -82,6 +85,7 @@ class EditedBody:
             joint_stiffness_nm_per_rad={
                 n: stiffness[stem(n)] for n in joint_angles(model) if stem(n) in stiffness
             },
+            joint_damping_nms_per_rad=_dampings(model, body),
             loads=tuple(_loads(model, body)),
             devices=devices,
             activation_caps=caps,
@@ -89,6 +93,7 @@ class EditedBody:
             max_activation=body.max_activation,
             slope_rad=slope_rad,
             energy_model=energy_model,
+            basal_w_per_kg=body.basal_w_per_kg or typical.basal_w_per_kg(model),
             unknowns={key: _unknown(key, names) for key, names in devices.free.items()},
         )
 
@@ -113,10 +118,17 @@ class EditedBody:
             yield from _fields(f"ground_{side}", ground)
         for name, stiffness in self.joint_stiffness_nm_per_rad.items():
             yield f"{name}/stiffness_nm_per_rad", stiffness
+        for name, damping in self.joint_damping_nms_per_rad.items():
+            yield f"{name}/damping_nms_per_rad", damping
         for i, load in enumerate(self.loads):
             yield f"load/{i}/mass_kg", load.mass_kg
             yield from numbered(f"load/{i}/place_m", load.place_m)
         yield from self.devices.parameters()
+
+    @property
+    def carried_mass_kg(self) -> float:
+        """With the loads."""
+        return self.model.mass_kg + sum(load.mass_kg for load in self.loads)
 
     def activation_cap(self, muscle: str) -> float:
         return self.activation_caps.get(muscle, self.max_activation)
@@ -186,14 +198,25 @@ def _fields(name: str, values: Properties | Ground) -> Iterator[tuple[str, float
     return ((f"{name}/{key}", value) for key, value in values._asdict().items())
 
 
+def _dampings(model: Model, body: Body) -> dict[str, float]:
+    given = body.joint_damping_nms_per_rad
+    return {
+        name: typical.joint_damping_nms_per_rad(model, name) if given is None else given
+        for name in model.coordinate
+        if name not in model.root_coordinates
+    }
+
+
 def _muscles(model: Model, body: Body) -> dict[str, Properties]:
     """Changes that name the same muscle multiply."""
-    properties = {
-        m.name: Properties.of(
-            m, strength=body.strength, mass=body.muscle_mass, tendon_strain=body.tendon_strain
-        )
-        for m in model.muscles
-    }
+    usual = partial(
+        Properties.of,
+        strength=body.strength or typical.strength(model),
+        mass=body.muscle_mass or typical.muscle_mass(model),
+        tendon_strain=body.tendon_strain,
+        damping_s=body.fibre_damping_s,
+    )
+    properties = {muscle.name: usual(muscle) for muscle in model.muscles}
     for muscle, change in _changes(model, body):
         old = properties[muscle]
         properties[muscle] = old._replace(

@@ -5,7 +5,7 @@ With its defaults, each edit of a named part changes nothing.
 
 from collections.abc import Collection, Iterator, Mapping
 from math import inf
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
@@ -143,13 +143,23 @@ class Shoe(Settings):
 
 
 class Body(WithDicts):
-    strength: float = Field(2.0, gt=0, le=10)  # times each muscle's maximal force in the model
-    muscle_mass: float = Field(2.0, gt=0, le=10)  # the same for its mass, which sets only its heat
+    # The keys that make a what-if. The others describe the person whom it changes.
+    EDITS: ClassVar = (
+        *("strength", "max_activation", "muscles", "loads", "springs", "exoskeletons", "cuffs"),
+        *("joints", "arms", "spring_between_feet"),
+    )
+
+    # Each None is that of a typical person of the model's size: see typical.py.
+    strength: float | None = Field(None, gt=0, le=10)  # times each maximal force in the model
+    muscle_mass: float | None = Field(None, gt=0, le=10)  # the same for the mass, which sets heat
+    basal_w_per_kg: float | None = Field(None, ge=0.1, le=5)
+    joint_damping_nms_per_rad: float | None = Field(None, ge=0, le=20)
+    fibre_damping_s: float = Field(0.0004, ge=1e-4, le=0.02)  # maximal forces per length a second
     max_activation: float = Field(1.0, ge=0.1, le=5)
-    tendon_strain: float = Field(0.15, ge=0.01, le=0.2)  # at the maximal force, `strength` included
+    tendon_strain: float = Field(0.12, ge=0.01, le=0.2)  # at the maximal force, `strength` included
     # The prior does not see these two joints. Left loose, they drift to their end stops.
-    subtalar_stiffness_nm_per_rad: float = Field(25.0, ge=0, le=1000)
-    toe_stiffness_nm_per_rad: float = Field(20.0, ge=0, le=1000)
+    subtalar_stiffness_nm_per_rad: float = Field(40.0, ge=0, le=1000)
+    toe_stiffness_nm_per_rad: float = Field(8.0, ge=0, le=1000)
     # A person's, as a fit found them. They are no edits, and `muscles` changes them further.
     own_muscles: Annotated[dict[str, MuscleChange], MAY_BE_EMPTY] = Field({})
     muscles: Annotated[dict[str, MuscleChange], MAY_BE_EMPTY] = Field({})  # by muscle or group
@@ -180,12 +190,12 @@ class Shoes(Settings):
 
 
 class Contact(Settings):
-    stiffness_n_per_m15: float = Field(150_000.0, ge=1e3, le=1e8)
-    damping_s_per_m: float = Field(1.5, ge=0, le=20)
+    stiffness_n_per_m15: float = Field(90_000.0, ge=1e3, le=1e8)
+    damping_s_per_m: float = Field(1.3, ge=0, le=20)
     smoothing_m: float = Field(0.005, ge=1e-5, le=0.05)
-    slip_transition_mps: float = Field(0.5, ge=0.01, le=5)
-    toe_reach: float = Field(0.85, ge=0, le=2)  # times the toe spheres' distance from their joint
-    heel_drop_m: float = Field(0.008, ge=-0.05, le=0.05)  # how much thicker the sole is at the heel
+    slip_transition_mps: float = Field(0.7, ge=0.01, le=5)
+    toe_reach: float = Field(0.8, ge=0, le=2)  # times the toe spheres' distance from their joint
+    heel_drop_m: float = Field(0.01, ge=-0.05, le=0.05)  # how much thicker the sole is at the heel
     shoes: Shoes = Shoes()
 
 

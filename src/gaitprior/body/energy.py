@@ -1,4 +1,4 @@
-"""A muscle's metabolic rate in watts, by four models. See docs/method.md.
+"""A muscle's metabolic rate in watts, by five models. See docs/method.md.
 
 Each takes a `smoothing` of 0 to report and 1 to solve. All count positive fibre work.
 """
@@ -10,13 +10,26 @@ import casadi as ca
 from gaitprior.body.muscle import Fibre, Properties
 from gaitprior.body.smooth import maximum, minimum, positive, power, step
 
-BASAL_RATE_W_PER_KG = 1.0
+# Of `calibrated`, fitted to the measured cost of slopes and loads. See docs/method.md.
+SHORTENING_HEAT = 2.6  # for each joule of work, at full activation
+LENGTHENING_COST = 2.2  # of each joule that is absorbed
 _VELOCITY_SMOOTHING_PER_S = 0.1
+_WORK_SMOOTHING = 4  # times that
 _LENGTH_SMOOTHING = 0.1
 _ACTIVATION_SMOOTHING = 0.03
 _RECRUITMENT_SMOOTHING = 0.2
 _HEAT_SMOOTHING_W_PER_KG = 10.0
 _RESTING_ACTIVATION = 0.01
+
+
+def calibrated_w(fibre: Fibre, muscle: Properties, smoothing: float) -> ca.SX:
+    """Bhargava's heat of holding, and a cost of work that rises with activation, as Umberger's."""
+    # A sharp kink would reward loading one muscle until its tendon does all of the moving.
+    shortening, lengthening = _speeds_per_s(fibre, smoothing * _WORK_SMOOTHING)
+    force_j = muscle.max_force_n * muscle.optimal_length_m * fibre.active_force(muscle)
+    giving = (1 + SHORTENING_HEAT * fibre.activation) * shortening
+    holding_w = _bhargava_holding_w(fibre, muscle, smoothing)
+    return holding_w + force_j * (giving + LENGTHENING_COST * lengthening)
 
 
 def bhargava_w(fibre: Fibre, muscle: Properties, smoothing: float) -> ca.SX:
@@ -126,6 +139,7 @@ def lichtwark_w(fibre: Fibre, muscle: Properties, smoothing: float) -> ca.SX:
 
 
 MODELS: dict[str, Callable[[Fibre, Properties, float], ca.SX]] = {
+    "calibrated": calibrated_w,
     "bhargava": bhargava_w,
     "bhargava_swapped": bhargava_swapped_w,
     "umberger": umberger_w,
@@ -134,9 +148,9 @@ MODELS: dict[str, Callable[[Fibre, Properties, float], ca.SX]] = {
 }
 
 
-def cost_of_transport(muscle_rate_w_per_kg: ca.SX, speed_mps: ca.SX) -> ca.SX:
+def cost_of_transport(muscles_w_per_kg: ca.SX, basal_w_per_kg: ca.SX, speed_mps: ca.SX) -> ca.SX:
     """The gross cost in J/kg/m."""
-    return (muscle_rate_w_per_kg + BASAL_RATE_W_PER_KG) / speed_mps
+    return (muscles_w_per_kg + basal_w_per_kg) / speed_mps
 
 
 def _speeds_per_s(fibre: Fibre, smoothing: float) -> tuple[ca.SX, ca.SX]:

@@ -177,6 +177,7 @@ class Model(Settings):
     muscles: tuple[Muscle, ...]
     spheres: tuple[Sphere, ...]
     markers: tuple[Marker, ...] = ()
+    strength: PositiveFloat | None = None  # the default of `body.strength`; None works it out
     _origin: _Origin = _Origin()
 
     @field_validator("muscles")
@@ -301,7 +302,7 @@ class Model(Settings):
         path, header = Path(path), {"format": "gaitprior-model", "version": FORMAT_VERSION}
         text = _one_part_a_line(header | self.model_dump() | {"seal": blank_seal("model")})
         # As gaitprior 0.1.0 wrote this very model, with no seal.
-        older = self.model_dump(exclude={"muscles": {"__all__": {"pulls"}}})
+        older = self.model_dump(exclude={"muscles": {"__all__": {"pulls"}}, "strength": True})
         unsealed = _one_part_a_line(header | {"version": 2} | older).encode()
 
         def is_own(found: Path) -> bool:

@@ -19,7 +19,6 @@ LONGEST_STRETCH = 0.6
 FORCE_LENGTH_WIDTH = 0.5
 HILL_CURVATURE = 0.25
 ECCENTRIC_PLATEAU = 1.8
-FIBRE_DAMPING_S = 0.002  # keeps the fibre's velocity defined at zero activation
 SPECIFIC_TENSION_PA = 0.25e6
 DENSITY_KG_PER_M3 = 1059.7
 TENDON_SLACK_STIFFNESS = 0.03  # keeps a slack tendon's length defined
@@ -41,9 +40,12 @@ class Properties(NamedTuple):
     max_velocity_lopt_per_s: ca.SX
     fast_twitch_share: ca.SX
     mass_kg: ca.SX
+    damping_s: ca.SX  # keeps the fibre's velocity defined at zero activation
 
     @classmethod
-    def of(cls, muscle: Muscle, *, strength: float, mass: float, tendon_strain: float) -> Self:
+    def of(
+        cls, muscle: Muscle, *, strength: float, mass: float, tendon_strain: float, damping_s: float
+    ) -> Self:
         """`strength` and `mass` are factors, each of which leaves the other's quantity alone."""
         volume_m3 = muscle.max_force_n / SPECIFIC_TENSION_PA * muscle.optimal_length_m
         fibre_per_tendon = muscle.optimal_length_m / muscle.tendon_slack_length_m
@@ -56,6 +58,7 @@ class Properties(NamedTuple):
             muscle.max_velocity_lopt_per_s,
             muscle.fast_twitch_share,
             mass * DENSITY_KG_PER_M3 * volume_m3,
+            damping_s,
         )
 
 
@@ -82,7 +85,7 @@ class Fibre(NamedTuple):
 
     def force(self, muscle: Properties) -> ca.SX:
         elastic = positive(self.length - 1, _SLACK_SMOOTHING) ** 2 / FORCE_LENGTH_WIDTH
-        return self.active_force(muscle) + elastic + FIBRE_DAMPING_S * self.velocity_per_s
+        return self.active_force(muscle) + elastic + muscle.damping_s * self.velocity_per_s
 
 
 def force_velocity(velocity: ca.SX) -> ca.SX:

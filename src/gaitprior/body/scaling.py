@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from gaitprior.base.settings import Settings
+from gaitprior.body import typical
 from gaitprior.body.model import Coordinate, Model, Move, Muscle, Segment
 from gaitprior.body.polynomial import exponents
 
@@ -24,6 +25,7 @@ def scaled(model: Model, *, length: float, mass: float, strength: float = 1.0) -
     # A sliding coordinate is a length too, so the polynomials that take it see it enlarged.
     growth = {c.name: length if c.kind == "translation" else 1.0 for c in model.coordinates}
     return model.with_parts(
+        strength=typical.strength(model),  # or the default would undo a change of strength
         coordinates=[_coordinate(c, growth[c.name]) for c in model.coordinates],
         segments=[_segment(s, length, mass, growth) for s in model.segments],
         muscles=[_muscle(m, length, strength * mass / length, growth) for m in model.muscles],

@@ -14,7 +14,6 @@ from gaitprior.body.model import GROUND, Coordinate, Model, Move, Segment
 from gaitprior.body.smooth import positive
 
 JOINT_STIFFNESS_NM_PER_RAD = 1.0
-JOINT_DAMPING_NMS_PER_RAD = 1.0
 LIMIT_STIFFNESS_NM_PER_RAD2 = 5000.0
 _LIMIT_SMOOTHING_RAD = 0.01
 
@@ -235,10 +234,9 @@ def pelvis_angles(turn: ca.SX) -> dict[str, ca.SX]:
     }
 
 
-def passive_moment_nm(coordinate: Coordinate, angle: ca.SX, rate: ca.SX) -> ca.SX:
-    """Soft tissue at a joint: a weak spring and damper, and stiff end stops."""
+def passive_moment_nm(coordinate: Coordinate, angle: ca.SX) -> ca.SX:
+    """Soft tissue at a joint: a weak spring, and stiff end stops."""
     moment = JOINT_STIFFNESS_NM_PER_RAD * (coordinate.default - angle)
-    moment -= JOINT_DAMPING_NMS_PER_RAD * rate
     if coordinate.passive_limits:
         low, high = coordinate.passive_limits
         below = positive(low - angle, _LIMIT_SMOOTHING_RAD)

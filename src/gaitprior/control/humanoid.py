@@ -16,7 +16,7 @@ from gaitprior.body.contact import DRY_FRICTION
 from gaitprior.body.devices import BAND, FEET, joint_angles
 from gaitprior.body.edited import EditedBody
 from gaitprior.body.model import GROUND, Segment, stem
-from gaitprior.body.skeleton import JOINT_DAMPING_NMS_PER_RAD, JOINT_STIFFNESS_NM_PER_RAD
+from gaitprior.body.skeleton import JOINT_STIFFNESS_NM_PER_RAD
 from gaitprior.control.hinges import Link, links
 from gaitprior.control.strength import TORQUE_NM_PER_KG, torque_limits_nm
 
@@ -162,7 +162,7 @@ class Humanoid:
         return {
             "stiffness": stiffness,
             "springref": coordinate.default * JOINT_STIFFNESS_NM_PER_RAD / stiffness,
-            "damping": JOINT_DAMPING_NMS_PER_RAD,
+            "damping": self.body.joint_damping_nms_per_rad[name],
             "range": (low, max(high, low + _LEAST_RANGE)),
         }
 

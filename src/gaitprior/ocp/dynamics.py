@@ -79,7 +79,8 @@ def _joint_moments_nm(node: Node) -> Iterator[tuple[str, ca.SX]]:
     for name, coordinate in model.coordinate.items():
         if name not in model.root_coordinates:
             position, velocity, _ = (part[name] for part in node.motion)
-            moment = passive_moment_nm(coordinate, position, velocity)
+            moment = passive_moment_nm(coordinate, position)
+            moment -= node.parameter(f"{name}/damping_nms_per_rad") * velocity
             if name in node.body.joint_stiffness_nm_per_rad:
                 moment -= node.parameter(f"{name}/stiffness_nm_per_rad") * position
             yield name, moment + (node.torque_nm(name) if name in torque_driven else 0)

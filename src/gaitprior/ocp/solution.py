@@ -30,6 +30,8 @@ FILE_NAME = "solution.safetensors"
 RESULT_KIND = "gait"
 TIME = "time_s"
 _OWN_PARTS = {"solution": set(), "reconstruction": {"tracking", "notes"}, "person": {"person"}}
+NO_BASELINE = "its unedited gait did not converge"  # a status
+ANCHORED = "anchored_prior"  # the term that takes the prior's weight in an edited gait
 _SHORTEST_STRIDE_S = 0.4  # a strike that comes sooner is a bounce
 
 
@@ -57,11 +59,17 @@ class Record(Settings):
     compiled: bool
     versions: dict[str, str]
 
+    @property
+    def prior_weight(self) -> float:
+        """Anchored or not."""
+        return self.weights.get("prior", 0.0) + self.weights.get(ANCHORED, 0.0)
+
 
 def as_solved(scenario: Scenario, record: Record) -> Scenario:
     """A stored scenario, which now states each weight and mesh whose default has since changed."""
     unstated = [name for name, weight in scenario.weights if weight is None]
-    used = {name: record.weights.get(name, 0.0) for name in unstated}
+    recorded = record.weights | {"prior": record.prior_weight}
+    used = {name: recorded.get(name, 0.0) for name in unstated}
     weights = {name: w for name, w in used.items() if w != scenario.cost_weights[name]}
     nodes = record.stages[-1].nodes
     mesh = {"nodes": nodes} if scenario.solver.nodes is None and nodes != scenario.nodes else {}
@@ -73,6 +81,12 @@ def solution_file(path: str | Path) -> Path:
     return main_file(path, RESULT_KIND, FILE_NAME)
 
 
+class _Baseline(Settings):
+    scenario: StoredScenario
+    record: Record
+    columns: tuple[str, ...]
+
+
 class _Header(Settings):
     scenario: StoredScenario
     model: Model
@@ -80,6 +94,7 @@ class _Header(Settings):
     tracking: Tracking | None = None
     notes: Notes = Notes()
     person: Person | None = None
+    baseline: _Baseline | None = None
     columns: tuple[str, ...]
 
 
@@ -97,6 +112,7 @@ class Solution:
         tracking: For a reconstruction, the settings with which it followed the recording.
         notes: For a reconstruction, what was inferred about the recording, and any warnings.
         person: For a fit, how it followed the measurements, and the body's estimated parameters.
+        baseline: For an edited prediction, the gait without the edits, which anchored its prior.
         inputs: The files that it was made from, which writing it must not replace. Not stored.
     """
 
@@ -107,6 +123,7 @@ class Solution:
     tracking: Tracking | None = None
     notes: Notes = field(default_factory=Notes)
     person: Person | None = field(default=None, repr=False, kw_only=True)
+    baseline: "Solution | None" = field(default=None, repr=False, kw_only=True)
     inputs: tuple[Path, ...] = field(default=(), repr=False, kw_only=True)
 
     @property
@@ -189,10 +206,15 @@ class Solution:
         """
         require_no_input(Path(path), self.inputs)
         parts = {name: getattr(self, name) for name in _Header.model_fields if name != "columns"}
+        arrays = {"nodes": self.nodes.to_numpy(float)}
+        if base := self.baseline:
+            arrays["baseline"] = base.nodes.to_numpy(float)
+            parts["baseline"] = _Baseline(
+                scenario=base.scenario, record=base.record, columns=tuple(base.nodes)
+            )
         kind = "person" if self.person else "reconstruction" if self.tracking else "solution"
         unused = {"tracking", "notes", "person"} - _OWN_PARTS[kind]
         meta = _Header(**parts, columns=tuple(self.nodes)).model_dump(mode="json", exclude=unused)
-        arrays = {"nodes": self.nodes.to_numpy(float)}
         save_arrays(Path(path), arrays, meta, kind=kind, version=FORMAT_VERSION)
 
     @classmethod
@@ -206,15 +228,25 @@ class Solution:
         kind = next((kind for kind in _OWN_PARTS if is_of_kind(path, kind)), "solution")
         arrays, meta = load_arrays(path, kind=kind, version=FORMAT_VERSION)
         parts = dict(validate(_Header, meta, source=path))
-        columns = list(parts.pop("columns"))
-        shape = parts["record"].stages[-1].nodes * (1 if TIME in columns else 2), len(columns)
-        if "nodes" not in arrays or arrays["nodes"].shape != shape:
-            raise InputError(f"{path}: nodes: expected an array of shape {shape}")
+        nodes = _table(path, arrays, "nodes", parts.pop("columns"), parts["record"])
+        if base := parts["baseline"]:
+            own = _table(path, arrays, "baseline", base.columns, base.record)
+            scenario = as_solved(base.scenario, base.record)
+            parts["baseline"] = cls(scenario, parts["model"], base.record, own)
         if parts["scenario"].model == AN_OBJECT:
             parts["scenario"] = parts["scenario"].replace(model=parts["model"])
         if kind != "reconstruction":
             parts["scenario"] = as_solved(parts["scenario"], parts["record"])
-        return cls(**parts, nodes=pd.DataFrame(arrays["nodes"], columns=columns))
+        return cls(**parts, nodes=nodes)
+
+
+def _table(
+    path: Path, arrays: dict[str, np.ndarray], name: str, columns: tuple[str, ...], record: Record
+) -> pd.DataFrame:
+    shape = record.stages[-1].nodes * (1 if TIME in columns else 2), len(columns)
+    if name not in arrays or arrays[name].shape != shape:
+        raise InputError(f"{path}: {name}: expected an array of shape {shape}")
+    return pd.DataFrame(arrays[name], columns=list(columns))
 
 
 Reconstruction = Solution  # what `reconstruct` returns: one that has `tracking`

@@ -18,6 +18,7 @@ from gaitprior.body.skeleton import Motion, Skeleton
 from gaitprior.data.cycles import resample_cycle
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.solution import TIME, Solution
+from gaitprior.ocp.terms.anchor import STRIDE_BY_SPEED
 from gaitprior.scenario import Scenario
 
 FREE_SPEED_GUESS_MPS = 1.0
@@ -25,7 +26,6 @@ RUNNING_FROUDE_NUMBER = 0.5
 _SAMPLES = 100
 _SEED_SPREAD = 0.07  # a seed other than 0 scales each number of the shape by 1 ± this SD
 _SINKING_M = 0.02
-_CADENCE_EXPONENT = 0.6
 
 
 class _Shape(NamedTuple):
@@ -133,7 +133,7 @@ def leg_ratio(model: Model, other: Model) -> float:
 def retimed(start: Solution, scenario: Scenario) -> pd.DataFrame:
     """A solved cycle at the cadence to expect at the new speed, so that its feet slip less."""
     ratio = start.speed_mps / np.clip(start.speed_mps, *scenario.speed_range_mps)
-    return start.nodes.assign(**{HALF_CYCLE: start.stride_s / 2 * ratio**_CADENCE_EXPONENT})
+    return start.nodes.assign(**{HALF_CYCLE: start.stride_s / 2 * ratio**-STRIDE_BY_SPEED})
 
 
 def resized(start: Solution, length: float, mass: float) -> Solution:

@@ -11,6 +11,7 @@ from gaitprior.scenario import Scenario
 
 NEIGHBOUR_MPS = 0.35
 NEIGHBOUR_PERCENT = 5.0  # of slope
+_USUAL_WIDTH_M, _NEIGHBOUR_WIDTH_M = 0.1, 0.06
 _COARSE_NODES = 15
 _WIDE_BARRIER = 0.02
 _FOOT_ROLL = tuple(f"position/{SUBTALAR}_{side}" for side in SIDES)
@@ -69,11 +70,19 @@ def _locks(scenario: Scenario) -> set[str]:
     return names if body.arms == "swinging" else names | {"arms"}
 
 
+def _step_width_m(scenario: Scenario) -> float:
+    return _USUAL_WIDTH_M if scenario.step_width_m is None else scenario.step_width_m
+
+
 def _is_neighbour(start: Solution, scenario: Scenario) -> bool:
     """Whether a solver can go straight from `start`; from far off it stalls on tiny steps."""
     if start.tracking:
         return False
     if _locks(scenario) != _locks(start.scenario):  # holding a joint still breaks every balance
+        return False
+    if scenario.body.muscles != start.scenario.body.muscles:  # the gait may be of another kind
+        return False
+    if abs(_step_width_m(scenario) - _step_width_m(start.scenario)) > _NEIGHBOUR_WIDTH_M:
         return False
     slowest_mps, fastest_mps = scenario.speed_range_mps
     if abs(start.scenario.slope_percent - scenario.slope_percent) > NEIGHBOUR_PERCENT:

@@ -1,6 +1,6 @@
 """The problem of a predicted gait: half a cycle and its mirror image, or a whole one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 import numpy as np
@@ -11,32 +11,49 @@ from gaitprior.nlp.mesh import FullMesh, HalfMesh, Mesh
 from gaitprior.ocp.conditions import Condition, step_width
 from gaitprior.ocp.node import Node
 from gaitprior.ocp.problem import HALF_CYCLE_RANGE_S, Problem, variables_of
+from gaitprior.ocp.solution import ANCHORED, Solution
 from gaitprior.ocp.terms import Term
-from gaitprior.ocp.terms.effort import arm_torque, effort, energy, recruitment
+from gaitprior.ocp.terms.anchor import anchored_prior, rhythm
+from gaitprior.ocp.terms.effort import arm_torque, effort, energy, fatigue, haste, recruitment
 from gaitprior.ocp.terms.joints import JOINT_TERMS
 from gaitprior.ocp.terms.own import own_term
 from gaitprior.ocp.terms.prior import likelihood
 from gaitprior.ocp.terms.smoothness import roughness
+from gaitprior.ocp.terms.tripping import tripping
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
 
 TERMS: dict[str, Term] = {
-    term.__name__: term for term in (energy, effort, recruitment, arm_torque, roughness)
+    term.__name__: term
+    for term in (energy, effort, recruitment, fatigue, haste, tripping, arm_torque, roughness)
 }
 _UNEVEN = 1e-4
 
 
-def gait_problem(scenario: Scenario, body: EditedBody, prior: Prior) -> Problem:
+def gait_problem(
+    scenario: Scenario, body: EditedBody, prior: Prior, baseline: Solution | None = None
+) -> Problem:
+    """With a `baseline`, the prior is anchored at that gait."""
     own = {name: partial(own_term, name=name, cost=cost) for name, cost in scenario.costs.items()}
     terms: dict[str, Term] = {"prior": partial(likelihood, prior=prior), **TERMS, **own}
     # Each of these ties all the muscles of a joint together, so only a weight brings it in.
     terms |= {name: term for name, term in JOINT_TERMS.items() if scenario.cost_weights[name]}
     idle = () if scenario.cost_weights["prior"] else ("prior",)  # its Hessian is dense
+    if baseline:
+        share = scenario.curvature
+        terms[ANCHORED] = partial(anchored_prior, prior=prior, baseline=baseline, curvature=share)
+        terms["rhythm"], idle = partial(rhythm, baseline=baseline), ("prior",)
 
     def conditions(node: Node) -> Iterable[Condition]:
         return () if scenario.step_width_m is None else step_width(node, scenario.step_width_m)
 
     return Problem(body, gait_mesh(scenario, body), terms, idle=idle, conditions=conditions)
+
+
+def anchored_weights(scenario: Scenario, weights: Mapping[str, float]) -> dict[str, float]:
+    """For a problem with a baseline. The plain prior is still evaluated, but has no weight."""
+    rhythm_weight = scenario.anchor.rhythm * weights["prior"]
+    return {**weights, "prior": 0.0, ANCHORED: weights["prior"], "rhythm": rhythm_weight}
 
 
 def gait_mesh(scenario: Scenario, body: EditedBody) -> Mesh:
@@ -91,5 +108,5 @@ def _one_sided_costs(problem: Problem, variables: np.ndarray) -> set[str]:
     stirred = variables + np.random.default_rng(0).uniform(0, 0.05, len(variables))
     now, later = map(problem.assembly.values, problem.mesh.parts(stirred))
     uneven = problem.rows.names[~np.isclose(now, later, rtol=1e-7, atol=1e-12)]
-    built_in = {f"cost/{name}" for name in ("prior", *TERMS, *JOINT_TERMS)}
+    built_in = {f"cost/{name}" for name in ("prior", ANCHORED, "rhythm", *TERMS, *JOINT_TERMS)}
     return {name for name in uneven if name.startswith("cost/")} - built_in

@@ -14,7 +14,7 @@ _EDITS = {
     "cuffs": "cuff at the {}",
     "joints": "limit at the {}",
 }
-_TOLD_OTHERWISE = {"weights", "costs", "model", "prior", "start", "gait"}
+_TOLD_OTHERWISE = {"weights", "anchor", "costs", "model", "prior", "start", "gait"}
 
 
 def edits_of(solution: Solution) -> dict[str, str]:
@@ -45,7 +45,8 @@ def settings_of(solution: Solution) -> dict[str, str]:
     scenario = solution.scenario.model_dump(exclude=left_out, exclude_none=True)
     scenario["solver"]["nodes"] = record.stages[-1].nodes
     scenario["speed_mps"] = scenario.pop("speed")
-    scenario["weight of"] = {name: weight for name, weight in record.weights.items() if weight}
+    weights = solution.scenario.cost_weights if solution.baseline else record.weights
+    scenario["weight of"] = {name: weight for name, weight in weights.items() if weight}
     scenario["model"] = {"name": model.name, "mass_kg": model.mass_kg}
     scenario["prior"] = {"checksum": (record.prior_digest or "unknown")[:8]}
     scenario["kind"] = "reconstruction" if solution.tracking else "prediction"

@@ -8,13 +8,15 @@ from gaitprior.body.model import Model
 from gaitprior.ocp.node import METABOLIC_RATE, Node
 
 ARM_TORQUE_SCALE_NM = 10.0
+_FASTEST_WALK_MPS = 2.0
 _FULL_TORQUE_NM = 100.0  # of a joint without muscles
 _TORQUE_EFFORT = 3.0  # a joint's muscles pull against each other too
 
 
 def energy(node: Node) -> ca.SX:
     """ln(cost of transport). The mean rate is a variable, or the Hessian would be dense."""
-    return ca.log(cost_of_transport(node.variable(METABOLIC_RATE), node.speed_mps))
+    basal = node.constant(node.body.basal_w_per_kg)
+    return ca.log(cost_of_transport(node.variable(METABOLIC_RATE), basal, node.speed_mps))
 
 
 def effort(node: Node) -> ca.SX:
@@ -29,6 +31,20 @@ def recruitment(node: Node) -> ca.SX:
     neighbour, and which one is a matter of chance.
     """
     return _mean_activation(node, power=2)
+
+
+def fatigue(node: Node) -> ca.SX:
+    """The mean squared activation, for each metre. A small muscle tires as a large one does.
+
+    It fades beyond walking speeds, where it would outweigh all else and shorten the stride.
+    """
+    muscles, fading = node.model.muscles, ca.fmin(_FASTEST_WALK_MPS / node.speed_mps, 1) ** 2
+    return fading * haste(node) * sum(node.activation(m.name) ** 2 for m in muscles) / len(muscles)
+
+
+def haste(node: Node) -> ca.SX:
+    """The seconds that a metre takes. People walk faster than their least fatigue would have it."""
+    return 1 / node.speed_mps
 
 
 def _mean_activation(node: Node, *, power: int) -> ca.SX:

@@ -22,7 +22,13 @@ _TURNING_RADPS, _SWERVING_RADPS2 = 10.0, 50.0
 
 def likelihood(node: Node, prior: Prior) -> list[Kernel]:
     """The term `prior`. It sees the pelvis and the forces against the vertical and the heading."""
-    signals = _signals(node)
+    return [prior_kernel(node, prior, seen_signals(node), "prior")]
+
+
+def prior_kernel(
+    node: Node, prior: Prior, signals: dict[str, ca.SX], term: str, factor: float = 1.0
+) -> Kernel:
+    """The prior's value of some `signals`, times a factor."""
     # Both sides of a channel are left blank together, so that a node's two views hide the same.
     lacking = {name for name in (*ANGLES, *RATES) if {name, mirror_source(name)[0]} - {*signals}}
     lacking |= _locked(node)
@@ -30,7 +36,7 @@ def likelihood(node: Node, prior: Prior) -> list[Kernel]:
     blanks = {name: ca.SX(offset) for name, offset in offsets if name in lacking}
     views = _views(signals | blanks, prior.channels)
     views |= {f"mirrored/{name}": blank for name, blank in blanks.items()}
-    return [PriorKernel(node.trace(views), unscored(prior, blanks), "cost/prior")]
+    return PriorKernel(node.trace(views), unscored(prior, blanks), f"cost/{term}", factor)
 
 
 def _locked(node: Node) -> set[str]:
@@ -52,7 +58,8 @@ def turning(node: Node) -> list[Kernel]:
     return [node.squares("turning", [rate / _TURNING_RADPS, acceleration / _SWERVING_RADPS2])]
 
 
-def _signals(node: Node) -> dict[str, ca.SX]:
+def seen_signals(node: Node) -> dict[str, ca.SX]:
+    """All that a prior's channels can be made of."""
     rates = measured_angles(node.model, node.motion.velocity)
     signals = measured_angles(node.model, node.motion.position)
     signals |= {f"{name}_rate": rates[name] for name in ANGLES if name in rates}
@@ -89,21 +96,22 @@ class PriorKernel(Kernel):
     The trace's outputs are the prior's channels for each view in turn.
     """
 
-    def __init__(self, views: Trace, prior: Prior, output: str) -> None:
+    def __init__(self, views: Trace, prior: Prior, output: str, factor: float = 1.0) -> None:
         self._views, self._prior = Kernel(views), prior
         self.signals, self.outputs = views.signals, [(output,)]
         nodes, inputs = self.signals.shape
         self._shape = nodes, len(views.outputs) // len(prior.channels), len(prior.channels)
+        self._share = factor / self._shape[1]
         self.jacobian_pattern = np.array([np.zeros(inputs, int), np.arange(inputs)])
         self.hessian_pattern = np.array(np.triu_indices(inputs))
         self._at, self._slopes = Last(self._evaluation), Last(self._view_slopes)
 
     def value(self, x: np.ndarray) -> np.ndarray:
-        return self._at(x).value.reshape(len(x), -1).mean(axis=1, keepdims=True)
+        return self._share * self._at(x).value.reshape(len(x), -1).sum(axis=1, keepdims=True)
 
     def jacobian(self, x: np.ndarray) -> np.ndarray:
         gradient = self._at(x).gradient.reshape(self._shape)
-        return np.einsum("nvc,nvci->ni", gradient, self._slopes(x)) / self._shape[1]
+        return self._share * np.einsum("nvc,nvci->ni", gradient, self._slopes(x))
 
     def hessian(self, x: np.ndarray, multipliers: np.ndarray, *, convex: bool) -> np.ndarray:
         slopes, at = self._slopes(x), self._at(x)
@@ -112,7 +120,7 @@ class PriorKernel(Kernel):
         if not convex:
             bends = self._views.hessian(x, at.gradient, convex=False)
             hessian[:, *self._views.hessian_pattern] += bends
-        return multipliers / self._shape[1] * hessian[:, *self.hessian_pattern]
+        return multipliers * self._share * hessian[:, *self.hessian_pattern]
 
     def _evaluation(self, x: np.ndarray) -> Evaluation:
         return Evaluation(self._prior, self._views.value(x).reshape(-1, self._shape[2]))

@@ -35,7 +35,7 @@ def slope_table(solutions: list[Solution], raw: Path, speed_mps: float) -> pd.Da
     measured = lankford2020_cost_by_slope(raw, speed_mps)
     rows = [
         {
-            "prior_weight": solution.record.weights["prior"],
+            "prior_weight": solution.record.prior_weight,
             "slope_percent": solution.scenario.slope_percent,
             "status": solution.record.status,
             **dict.fromkeys(_MEASURES, np.nan),

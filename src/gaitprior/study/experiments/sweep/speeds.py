@@ -10,7 +10,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gaitprior.body.energy import BASAL_RATE_W_PER_KG
 from gaitprior.data.references import Gait, Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.plots.style import MEASURED
@@ -31,6 +30,7 @@ _KEY = (
 
 
 Finding = tuple[float, str]  # a speed, which is NaN unless it emerged, and a note
+_RESTING_W_PER_KG = 1.0  # what a net cost of running leaves out
 
 
 def speeds_table(
@@ -202,7 +202,7 @@ def measured_at(trends: pd.DataFrame, quantity: Quantity, gait: Gait, speed_mps:
 
 def comparable_cost(gross_cost: float, speed_mps: float, gait: str) -> float:
     """A cost of transport as it was measured: gross in walking, and net in running."""
-    return gross_cost - (BASAL_RATE_W_PER_KG / speed_mps if gait == "run" else 0.0)
+    return gross_cost - (_RESTING_W_PER_KG / speed_mps if gait == "run" else 0.0)
 
 
 def with_comparable_cost(table: pd.DataFrame) -> pd.DataFrame:
