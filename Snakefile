@@ -26,10 +26,10 @@ rule all:
 rule extras:
     """Slower studies that no headline result needs."""
     input:
-        needing_data("extras", lambda: with_published(within_reach(EXTRAS))),
+        needing_data("extras", lambda: with_published(within_reach(EXTRAS) + RESULTS)),
 
 
 rule sealed:
     """The final test. No other target reads these runners: ask for it once nothing will change."""
     input:
-        needing_data("sealed", with_published([f"{OUT}/realism_sealed.csv"]), "sweep"),
+        needing_data("sealed", with_published(SEALED + RESULTS), "sweep"),

@@ -25,6 +25,7 @@ from gaitprior.ocp.stages import limits_of
 from gaitprior.prediction.guess import generic_guess
 from gaitprior.prediction.solver import exact_weights
 from gaitprior.scenario import Scenario
+from gaitprior.study.experiments.causes import LIMITED_MEMORY
 
 MOCO_ITERATIONS = 10
 SEEDS = (0, 1, 2)
@@ -117,18 +118,7 @@ def against_the_papers_recipe(minutes: float) -> list[Result]:
     scenario = Scenario().replace(speed=1.3)
     problem = problem_of(scenario)
     program = problem.program(_standing(scenario, problem), exact_weights(scenario))
-    recipe = {
-        # IPOPT's own defaults for this Hessian, in place of those that we tuned for the exact one.
-        "hessian_approximation": "limited-memory",
-        "mu_strategy": "adaptive",
-        "nlp_scaling_method": "gradient-based",
-        "barrier_tol_factor": 10,
-        "bound_mult_init_method": "constant",
-        "fast_step_computation": "no",
-        **dict.fromkeys(("bound_push", "bound_frac", "slack_bound_push", "slack_bound_frac"), 1e-2),
-        "max_iter": 10_000,
-        "max_cpu_time": 60 * minutes,
-    }
+    recipe = LIMITED_MEMORY | {"max_iter": 10_000, "max_cpu_time": 60 * minutes}
     run, seconds = timed(lambda: ipopt.minimise(program, limits_of(scenario.solver), **recipe))
     missed = violations(program.constraints(run.x), *program.constraint_bounds).max()
     note = f"the recipe: {run.status} after {run.iterations} iterations, violation {missed:.0e}"

@@ -53,6 +53,9 @@ methods:
   faithful_pelvis:
     like: faithful
     prior: {sees: [angles, rates, unsigned_forces, pelvis]}
+  faithful_speed:
+    like: faithful
+    prior: {sees: [angles, rates, unsigned_forces, speed]}
   improved_no_pelvis:
     like: improved
     prior: {sees: [angles, rates, signed_forces, speed]}
@@ -108,7 +111,7 @@ sweep:
     methods: [improved, faithful, faithful_no_prior]
     speeds_mps: [1.8, 2.0, 2.2, 2.4]
   skip:
-    improved_no_prior: [5.5, free]
+    improved_no_prior: [5.5]
 
 # The paper's hypothesis tests. See docs/results.md.
 experiments:
@@ -198,6 +201,10 @@ experiments:
     finer_nodes: null
 
   # Each of these has a module of its name in src/gaitprior/study/experiments.
+  # The likely cause of each claim that fails or holds in part. See docs/results.md.
+  causes:
+    extra: true
+    methods: [faithful]
   # Predicted effects of interventions against measured ones. See docs/measures.md.
   what_if:
     extra: true

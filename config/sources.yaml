@@ -7,36 +7,43 @@ hamner2013:
   role: training
   content: 10 runners at 2, 3, 4 and 5 m/s on a treadmill, full body
   credit: Hamner & Delp 2013, J Biomech 46:780
+  doi: 10.1016/j.jbiomech.2012.11.024
   licence: permissive (known at second hand); the host states none
 dorn2012:
   role: training
   content: 1 sprinter at 3.56 to 9.49 m/s, full body
   credit: Dorn, Schache & Pandy 2012, J Exp Biol 215:1944
+  doi: 10.1242/jeb.064527
   licence: MIT
 arnold2013:
   role: training
   content: 5 walkers at 1.25 m/s on a treadmill, full body
   credit: Arnold et al. 2013, J Exp Biol 216:2150; inverse kinematics by Bianco et al. 2023
+  doi: 10.1242/jeb.075697
   licence: unknown; the host states none
 schreiber2019:
   role: training
   content: 18 walkers at 0.25 to 2.13 m/s overground, full body
   credit: Schreiber & Moissenet 2019, Sci Data 6:111; inverse kinematics by A. Fox
+  doi: 10.1038/s41597-019-0124-4
   licence: CC BY 4.0 (known at second hand); the host states none
 opencap2023:
   role: training
   content: 3 walkers at 1.1 to 1.3 m/s, full body; a sit-to-stand, a drop jump and standing
   credit: Uhlrich et al. 2023, PLoS Comput Biol 19:e1011462
+  doi: 10.1371/journal.pcbi.1011462
   licence: Apache-2.0 (known at second hand); the host's is BSD
 uhlrich2022:
   role: training
   content: 1 walker at 1.25 m/s on a treadmill, no arms
   credit: Uhlrich et al. 2022, Sci Rep 12:9842
+  doi: 10.1038/s41598-022-13386-9
   licence: Apache-2.0
 wang2023:
   role: training
   content: 1 walker at 1.0 and 1.25 m/s, no arms
   credit: Wang, Basu, Durandau & Sartori 2023, Wearable Technologies
+  doi: 10.1017/wtc.2023.7
   licence: CC BY (known at second hand); the host's is Apache-2.0
 opensim_examples:
   role: training
@@ -80,21 +87,25 @@ bovi2011:
   role: development
   content: mean and SD of walking cycles of 20 adults at five speeds
   credit: Bovi et al. 2011, Gait Posture 33:6
+  doi: 10.1016/j.gaitpost.2010.08.009
   licence: a journal supplement, terms unknown; the host's is Apache-2.0
 fukuchi2017:
   role: development
   content: 12 runners at 2.5, 3.5 and 4.5 m/s, legs only
   credit: Fukuchi, Fukuchi & Duarte 2017, PeerJ 5:e3298; inverse kinematics by A. Fox
+  doi: 10.7717/peerj.3298
   licence: CC BY 4.0 (known at second hand); the host states none
 hamner2010:
   role: development
   content: 1 runner at 3.96 m/s, with markers
   credit: Hamner, Seth & Delp 2010, J Biomech 43:2709
+  doi: 10.1016/j.jbiomech.2010.06.025
   licence: CC BY 3.0 (known at second hand); the host states none
 fukuchi2018:
   role: development
   content: cadence and step length of 51 walkers at 0.34 to 1.77 m/s
   credit: Fukuchi et al. 2018, PeerJ 6:e4640
+  doi: 10.7717/peerj.4640
   licence: CC BY 4.0
 lankford2020:
   role: development
@@ -110,6 +121,7 @@ nitschke2023:
   role: development
   content: straight running, curved running and a V-cut of 1 person, with markers and a scaled model
   credit: Nitschke et al. 2023, PeerJ 11:e14852
+  doi: 10.7717/peerj.14852
   licence: Apache-2.0
 predsim:
   role: development
@@ -126,11 +138,13 @@ liu2008:
   role: other
   content: 8 children walking at 0.59 to 1.62 m/s, no arms
   credit: Liu et al. 2008, J Biomech 41:3243
+  doi: 10.1016/j.jbiomech.2008.07.031
   licence: unknown; the host states none
 schwartz2008:
   role: other
   content: mean and SD of walking cycles of 83 children at five speeds
   credit: Schwartz et al. 2008, J Biomech 41:1639
+  doi: 10.1016/j.jbiomech.2008.03.015
   licence: a journal supplement, terms unknown
 b3d_sample:
   role: other

@@ -180,6 +180,8 @@ def test_one_run_makes_every_target_and_reads_the_shipped_files_once_they_are_re
     project.replace("config/quick.yaml", FAILING, FAILING + "  models: {extra: true}\n")
     plan = project.snakemake("--dry-run", "all", "assets", "extras", "sealed", GAITPRIOR_OFFLINE="")
     assert "output: results/published/solutions.safetensors" in plan
+    needs = re.search(r"rule report_page:\n +input: (.+)", plan)[1]
+    assert all(f"quick/{name}.csv" in needs for name in ("speeds", "models", "targets_sealed"))
     waiting = re.findall(r"input: .*assets.installed.*\n +output: (\S+)", plan)
     assert "results/quick/extras/solutions/models/runMaD.safetensors" in waiting
     assert not [path for path in waiting if "/improved/" in path]

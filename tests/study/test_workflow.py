@@ -34,11 +34,10 @@ def rules(plan, results):
 def test_every_published_table_and_figure_is_planned_or_a_benchmarks(plan_of):
     plan = plan_of("config")
     planned = {path.name for path in plan.default.results + plan.extras.results}
+    planned |= {path.name for path in plan.sealed.results}
     published = {path.name for path in Path("results/published").iterdir()}
-    # The what-if benchmark need not be published while a part of it is sealed.
-    is_sealed = not plan.study.experiments["what_if"].options["unseal"]
-    assert all(is_sealed and name.startswith("what_if") for name in planned - published)
-    for name in published - planned - {"realism_sealed.csv"}:
+    assert {path.name for path in plan.default.results} <= published  # `make verify` names others
+    for name in published - planned:
         if name.endswith(".csv"):
             with pytest.raises(InputError, match="the name of a benchmark's table"):
                 plan_of(experiments={name.removesuffix(".csv"): {}})

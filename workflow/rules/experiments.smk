@@ -16,7 +16,7 @@ def within_reach(results):
 RESULTS = within_reach(plan.default.results)
 TABLES = [path for path in RESULTS if path.endswith(".csv")]
 FIGURES = [path for path in RESULTS if path not in TABLES]
-EXTRAS = files(plan.extras.results)
+EXTRAS, SEALED = files(plan.extras.results), files(plan.sealed.results)
 
 if "markers" in plan.lacking:
     logger.warning(f"Claims 13 and 14: {HOW_TO_RUN}.")

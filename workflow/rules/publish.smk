@@ -1,9 +1,11 @@
 """The report, the published copies and the package's assets. It comes after every other file."""
 
+from functools import cache
+
 from gaitprior.base.storage import copy_file
 from gaitprior.study.jobs import Job
 from gaitprior.study.report.contents import contents
-from gaitprior.study.report.page import CAPTIONS, add_report
+from gaitprior.study.report.page import CAPTIONS, FILE_NAME as REPORT, add_report
 from gaitprior.study.steps.publish import add_packing, install_assets, require_size
 
 
@@ -11,14 +13,25 @@ report: "../report/introduction.rst"
 
 
 ITEMS = contents(FIGURES + TABLES, study, CAPTIONS)
-RESULTS = [*FIGURES, *TABLES, *files([add_report(plan, [item.path for item in ITEMS])])]
+RESULTS = [*FIGURES, *TABLES, f"{OUT}/{REPORT}"]
 ARCHIVES = files(add_packing(plan))
 RESULTS += ARCHIVES if study.publish and not plan.shipped else []
 add_rule("pack_assets", [directory(f"{OUT}/assets")], priority=URGENT)
 add_rules(plan.jobs.values())
 
 
-def marked(path, section, caption):
+@cache
+def reporting():
+    """The report waits for the results of every target that is asked for."""
+    more = within_reach(EXTRAS) if is_asked("extras") else []
+    more += SEALED if is_asked("sealed") else []
+    return add_report(plan, [Path(path) for path in FIGURES + TABLES + more])
+
+
+add_rule("report_page", [f"{OUT}/{REPORT}"], job_of=lambda _: reporting())
+
+
+def marked(path, section, caption, _):
     return report(path.as_posix(), caption=caption and str(caption.resolve()), category=section)
 
 

@@ -35,6 +35,7 @@ class Dataset(Settings):
     role: Literal["training", "development", "other"]
     content: str
     credit: str = Field(min_length=1)
+    doi: str | None = Field(None, pattern=r"^10\.\d+/\S+$")  # of the publication
     licence: str = Field(min_length=1)
     files: tuple[SourceFile, ...]
 

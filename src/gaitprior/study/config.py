@@ -173,6 +173,12 @@ class Study(Settings):
         names = self.experiments if extras else self.main_experiments
         return [n for n in names if (e := self.experiments[n]).question and not e.is_by_prior]
 
+    def by_question(self, experiments: Sequence[str]) -> dict[str, list[str]]:
+        grouped: dict[str, list[str]] = {}
+        for name in experiments:
+            grouped.setdefault(str(self.experiments[name].question), []).append(name)
+        return grouped
+
     def prior_name(self, method: str) -> str:
         """Methods that train alike share one prior, named after the first of them."""
         training = {name: (own.prior, own.marker_sets) for name, own in self.methods.items()}

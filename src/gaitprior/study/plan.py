@@ -66,7 +66,8 @@ class Plan:
         self.config = study.model_dump(mode="json", exclude_unset=True)
         self.jobs: dict[Path, Job] = {}
         self.bodies, self.priors = {SHIPPED: assets.MODEL}, {SHIPPED: assets.PRIOR}
-        self.default, self.extras, self.on_request = (Target(self, []) for _ in range(3))
+        targets = (Target(self, []) for _ in range(4))
+        self.default, self.extras, self.sealed, self.on_request = targets
 
         self.files: dict[str, list[SourceFile]] = {}
         self.lacking: set[str] = set()

@@ -28,8 +28,10 @@ def unstamped(table: pd.DataFrame) -> pd.DataFrame:
     return table.drop(columns=CODE, errors="ignore")
 
 
-def outdated(table: pd.DataFrame, code: str) -> str:
+def outdated(table: pd.DataFrame, code: str | None) -> str:
     """Why a table cannot be taken for the work of this code. Empty if it can."""
+    if code is None:
+        return "the config has no job for it"
     if CODE not in table:
         return "it records no code"
     others = sorted({*table[CODE].astype(str)} - {code})

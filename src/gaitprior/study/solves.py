@@ -66,6 +66,13 @@ class Solves(dict[str, Solve]):
         parent = self[solve].start
         return [parent, *self.ancestors(parent)] if parent else []
 
+    def same_as(self, method: str, scenario: Scenario) -> str | None:
+        """The first solve of the sweep or a block that has this prior and task, if any."""
+        wanted = self._task(method, scenario)
+        alike = (n for n, own in self.items() if own.scenario.speed == scenario.speed)
+        own = (name for name in alike if name not in self.of_modules)
+        return next((n for n in own if self._task(method_of(n), self[n].scenario) == wanted), None)
+
     def generations(self, solve: str) -> int:
         """The length of the longest chain that starts with this solve."""
         return 1 + max(map(self.generations, self._children[solve]), default=0)

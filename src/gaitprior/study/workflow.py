@@ -67,11 +67,8 @@ def _add_claims(plan: Plan, *, has_markers: bool) -> None:
     study = plan.study
 
     def by_question(names: list[str]) -> dict[str, list[Path]]:
-        tables: dict[str, list[Path]] = {}
-        for name in names:
-            question = str(study.experiments[name].question)
-            tables.setdefault(question, []).append(plan.out / f"{name}.csv")
-        return tables
+        grouped = study.by_question(names).items()
+        return {question: [plan.out / f"{n}.csv" for n in own] for question, own in grouped}
 
     def judge(target: Target, name: str, evidence: list[str]) -> None:
         markers = {"markers": [plan.out / "reconstruction.csv"]} if has_markers else {}

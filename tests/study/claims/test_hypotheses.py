@@ -14,7 +14,9 @@ EFFORT, WEAK = "case == 'effort'", f"`{STRENGTH}` == 0.05"
 def table(columns, *rows):
     once = pd.DataFrame(rows, columns=columns.split())
     common = {"method": "ours", "status": "converged", "gait": "walk", "emergent": True}
-    return pd.concat([once, once], ignore_index=True).assign(**common, refined=False)
+    return pd.concat([once.assign(seed=1), once.assign(seed=2)], ignore_index=True).assign(
+        **common, refined=False
+    )
 
 
 @pytest.fixture
@@ -77,18 +79,43 @@ def test_the_papers_own_figures_reproduce_its_claims(tables):
         (11, "case == 'nominal'", {"cost_umberger": 3.0, "peak_force_bw": 2.8}, "not reproduced"),
         (12, "case == 'undamped_fast'", {"prior_value": 0.1}, "partly"),
         (12, "case == 'undamped_fast'", {"plyometric": False}, "not reproduced"),
+        # The control does the same, or differs by as much between its seeds.
+        (
+            12,
+            "case == 'nominal_fast'",
+            {"peak_force_bw": 5.8, "plyometric": True},
+            "not reproduced",
+        ),
+        (12, "case == 'undamped_fast'", {"peak_force_bw": 4.1}, "partly"),
+        (12, "case == 'nominal_fast'", {"peak_force_bw": np.nan}, "not comparable"),
+        (11, "case == 'nominal' and seed == 1", {"peak_force_bw": 2.8}, "partly"),
+        (10, f"not {WEAK} and seed == 1", {"step_width_m": 0.04}, "partly"),
+        (9, "case == 'lichtwark' and seed == 1", {"speed_mps": 1.37}, "not reproduced"),
+        (7, f"{EFFORT} and seed == 1", {"push_off_bw": 0.21}, "partly"),
     ],
 )
 def test_each_finding_moves_its_verdict(tables, claim, rows, changes, verdict):
     own = tables[QUESTIONS[claim]]
     own.loc[own.eval(rows), list(changes)] = list(changes.values())
     assert judged(tables, claim).verdict == verdict
+    assert judged(tables, claim).missed or verdict == "not comparable"
+
+
+@pytest.mark.parametrize(
+    ("sparse_mm", "verdicts"),
+    [(40, ["reproduced", "reproduced"]), (59.9, ["not reproduced", "not comparable"])],
+)
+def test_a_prior_that_does_nothing_meets_neither_claim_on_markers(sparse_mm, verdicts):
+    rows = [("full", False, 5), ("full", True, 5)]
+    rows += [(s, p, sparse_mm if p else 60) for s in ("leg", "distal") for p in (False, True)]
+    tables = {"markers": table("markers prior mpjpe_mm", *rows)}
+    assert [judged(tables, claim).verdict for claim in (13, 14)] == verdicts
 
 
 @pytest.mark.parametrize("claim", QUESTIONS)
 def test_failed_solves_count_against_a_claim_and_missing_ones_do_not(tables, claim):
     own = tables[QUESTIONS[claim]]
-    kept = {"method", "case", "speed_mps", STRENGTH, "refined", "iterations"}
+    kept = {"method", "case", "speed_mps", STRENGTH, "seed", "refined", "iterations"}
     failed = own.assign(**dict.fromkeys({*own} - kept, np.nan)).assign(emergent=False)
     finding = judged({QUESTIONS[claim]: failed}, claim)
     assert finding.verdict == "not reproduced" and finding.solves.startswith("0 of")

@@ -28,8 +28,9 @@ def realism():
     ]
     for name, w2 in (("predsim_falisse2022", 9), ("predsim_dhondt2024", 8)):
         rows.append(rows[0] | {"method": name, "speed_mps": 1.33, "w2_angle_deg": w2})
-    return pd.DataFrame(rows).assign(
-        **dict.fromkeys(R, 0.97),
+    table = pd.DataFrame(rows)
+    return table.assign(
+        **dict.fromkeys(R, np.where(table["method"] == "ours_no_prior", 0.8, 0.97)),
         w2_angle_floor_deg=5.0,
         cadence_error_percent=-4.0,
         cost_error_percent=10.0,
@@ -63,7 +64,7 @@ def test_a_method_that_does_it_all(realism):
     assert claims["verdict"].to_dict() == dict.fromkeys([1, 2, 3, 4, 5, 6, 15], "reproduced")
     assert "6.00° against 8.00 to 9.00°" in claims["ours"][2]
     assert "2.00 to 2.10 m/s in 2 of 3 seeds" in claims["ours"][3]
-    assert "shape_error_deg × 3.00 (walk), × 3.00 (run)" in claims["ours"][5]
+    assert "shape error × 3.00 (walk), × 3.00 (run)" in claims["ours"][5]
     assert claims["solves"][5] == "32 of 48 converged"
     targets = targets_table("ours", realism, seeds())
     assert len(targets) == 5 * 8 + 1 and targets["met"].all()
@@ -105,6 +106,20 @@ def test_each_score_moves_its_own_claim(realism, rows, columns, value, expected)
 )
 def test_the_speeds_that_must_emerge(realism, given, expected):
     assert shortfalls(realism, seeds(**given)) == expected
+
+
+def test_what_the_method_does_without_its_prior_too_is_no_finding(realism):
+    realism.loc[realism["method"] == "ours_no_prior", R] = 0.97
+    control = seeds(free_speed_mps=1.22).assign(method="ours_no_prior")
+    both = pd.concat([seeds(), control])
+    assert shortfalls(realism, both) == {
+        1: "not comparable",
+        3: "not comparable",
+        4: "not reproduced",
+    }
+    claims = claims_table(["ours"], realism, both).set_index("claim")
+    assert claims["control"][1] == "ours_no_prior: reproduced"
+    assert claims["missed"][4] == "ours_no_prior came as near"
 
 
 def test_what_was_not_run_is_not_judged(realism):

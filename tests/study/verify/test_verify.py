@@ -5,12 +5,15 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from gaitprior.base.storage import write_text
+from gaitprior import assets
+from gaitprior.base.storage import write_table, write_text
 from gaitprior.cli.main import main
 from gaitprior.data.download import MIRROR_VARIABLE, OFFLINE_VARIABLE
 from gaitprior.ocp.node import METABOLIC_RATE
+from gaitprior.prior.density import Prior
 from gaitprior.study import fingerprint
 from gaitprior.study.archive import FILE_NAME, Archive
+from gaitprior.study.claims import claims_table
 from gaitprior.study.provenance import stamp
 from gaitprior.study.verify import again, verify
 from gaitprior.study.verify.age import age_checks
@@ -73,13 +76,11 @@ def test_what_was_published_agrees_and_each_row_says_how_far_it_was_checked(run)
 def test_a_published_reconstruction_is_judged_though_the_config_has_none(run, published, request):
     results = request.config.rootpath / "results/published"
     shutil.copy(results / "reconstruction.csv", published)
-    ours, theirs = (
-        pd.read_csv(folder / "claims.csv", dtype=str, index_col=["claim", "method"])
-        for folder in (published, results)
-    )
-    claims = [("13", "improved"), ("14", "improved")]
-    ours.loc[claims] = theirs.loc[claims]
-    ours.to_csv(published / "claims.csv")
+    ours, empty = pd.read_csv(published / "claims.csv"), pd.DataFrame({"method": []})
+    markers = {"markers": pd.read_csv(results / "reconstruction.csv")}
+    theirs = claims_table({"improved": Prior.load(assets.PRIOR)}, empty, empty, markers)
+    rows = ours[~ours["claim"].isin([13, 14])], theirs[theirs["claim"].isin([13, 14])]
+    write_table(published / "claims.csv", pd.concat(rows))
 
     _, table = run()
 

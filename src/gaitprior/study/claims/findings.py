@@ -25,7 +25,17 @@ class Evidence(NamedTuple):
 class Finding(NamedTuple):
     ours: str
     verdict: Verdict
-    solves: str = ""
+    missed: str = ""  # the parts of the criterion that are not met
+    behind: pd.DataFrame | None = None  # the rows that it rests on, of any one kind of table
+    control: str = ""  # how the same criterion judges the control, if it compares with none itself
+
+    @property
+    def solves(self) -> str:
+        if self.behind is None:
+            return ""
+        if "status" in self.behind:
+            return counted((self.behind["status"] == "converged").sum(), len(self.behind))
+        return counted(*self.behind[["solves_converged", "solves_tried"]].sum())
 
 
 class Claim(NamedTuple):
@@ -38,8 +48,32 @@ class NotRunError(Exception):
     """What a claim needs was not run. A solve that was run and failed counts against it instead."""
 
 
-def verdict(wholly: bool | np.bool_, partly: bool | np.bool_) -> Verdict:
-    return "reproduced" if wholly else "partly" if partly else "not reproduced"
+def finding(
+    ours: str, parts: Mapping[str, bool | np.bool_], partly: bool | np.bool_, behind: pd.DataFrame
+) -> Finding:
+    """Reproduced if every part of the criterion is met. Each is named by what its miss means."""
+    missed = "; ".join(name for name, met in parts.items() if not met)
+    verdict: Verdict = "reproduced" if not missed else "partly" if partly else "not reproduced"
+    return Finding(ours, verdict, missed, behind)
+
+
+def controlled(judge: Callable[[Evidence], Finding], evidence: Evidence) -> Finding:
+    """A verdict that the same method earns without its prior says nothing of the prior."""
+    own, name = judge(evidence), f"{evidence.method}_no_prior"
+    try:
+        control = judge(evidence._replace(method=name)).verdict
+    except NotRunError:
+        control = "not run"
+    own = own._replace(control=f"{name}: {control}")
+    if own.verdict in ("reproduced", "partly") and control in ("reproduced", own.verdict):
+        missed = filter(None, (own.missed, "the control meets as much of the criterion"))
+        return own._replace(verdict="not comparable", missed="; ".join(missed))
+    return own
+
+
+def above(values: pd.Series, control: pd.Series) -> bool:
+    """Whether each seed's value is above every one of the control. Mere means differ by chance."""
+    return bool(values.min() > control.max())
 
 
 def emerged_mps(by_seed_mps: pd.Series) -> float:

@@ -1,58 +1,89 @@
-"""Which section and caption each figure and table has, in this report and in Snakemake's."""
+"""The declaration of what the report shows, and each result's place and caption by it."""
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from pydantic import Field
+
+from gaitprior.analysis.words import heading
+from gaitprior.base.settings import Settings, read_yaml, validate
 from gaitprior.study.config import Study
 
-HEADLINE, OTHER = "Headline", "Other results"
-# In the order of the page. A topic names a caption, in figures/ or tables/.
-_TOPICS = {
-    HEADLINE: ("headline",),
-    "Claims": ("claims", "targets"),
-    "Gait across speeds": (
-        *("poses", "curves", "posture", "kinetics", "trends", "errors"),
-        *("realism", "transition", "speeds"),
-    ),
-    "Experiments": ("objectives", "energy_models", "weakness", "contact", "experiment"),
-    "Reconstruction from markers": ("reconstruction", "reconstruction_weights"),
-    "Data and priors": ("corpus", "losses"),
-}
-_SECTIONS = {topic: section for section, topics in _TOPICS.items() for topic in topics}
-_RANKS = {topic: rank for rank, topic in enumerate(_SECTIONS)}
+FILE_NAME = "contents.yaml"
+HEADLINE, CLAIMS, OTHER = "Headline", "Claims", "Other results"
 _LEFT_OUT = "animation.gif"  # the player shows the same
+
+
+class Entry(Settings):
+    """Of the figure and the table of one name. The declaration's own comments explain the keys."""
+
+    title: str
+    about: str = ""
+    claims: tuple[int, ...] = ()
+    columns: tuple[str, ...] = ()
+    sealed: bool = False
+    tally_by: tuple[str, ...] = ()
+    on_top: dict[str, str] = Field({})
+    misses: dict[str, str] = Field({})
+    source: str = ""
+
+
+class Declaration(Settings):
+    methods: dict[str, str] = Field({})
+    labels: dict[str, str] = Field({})
+    sections: dict[str, dict[str, Entry]]
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return validate(cls, read_yaml(folder / FILE_NAME), source=folder / FILE_NAME)
+
+    def label(self, name: str) -> str:
+        return self.labels.get(name) or heading(name)
 
 
 class Item(NamedTuple):
     path: Path
     section: str
     caption: Path | None
+    entry: Entry
 
     @property
     def is_table(self) -> bool:
         return self.path.suffix == ".csv"
 
 
-def contents(results: Iterable[str | Path], study: Study, captions: Path) -> list[Item]:
-    """The results in reading order, less each PDF that has a twin which a browser can show."""
+def contents(results: Iterable[str | Path], study: Study, folder: Path) -> list[Item]:
+    """The results in reading order, less each PDF that has a twin which a browser can show.
+
+    `folder` holds the declaration and the captions.
+    """
+    sections = Declaration.load(folder).sections
+    declared = {name: (title, own[name]) for title, own in sections.items() for name in own}
+    ranks = {name: rank for rank, name in enumerate(declared)}
     paths = dict.fromkeys(map(Path, results))
     twinned = {path.with_suffix(".pdf") for path in paths if path.suffix in (".png", ".svg")}
-    topics = {p: _topic(p, study) for p in paths if p.name != _LEFT_OUT and p not in twinned}
-    return [
-        Item(path, _SECTIONS.get(topic, OTHER), _caption(path, topic, captions))
-        for path, topic in sorted(topics.items(), key=lambda p: _RANKS.get(p[1], len(_RANKS)))
-    ]
+    found = []
+    for path in (path for path in paths if path.name != _LEFT_OUT and path not in twinned):
+        names = _names(path, study)
+        name = next((name for name in names if name in declared), path.stem)
+        section, entry = declared.get(name, (OTHER, Entry(title=heading(path.stem))))
+        if name != path.stem:
+            entry = entry.model_copy(update={"title": f"{entry.title}: {path.stem}"})
+        item = Item(path, section, _caption(path, names, folder), entry)
+        found.append(((ranks.get(name, len(ranks)), item.is_table), item))
+    return [item for _, item in sorted(found, key=lambda pair: pair[0])]
 
 
-def _topic(path: Path, study: Study) -> str:
+def _names(path: Path, study: Study) -> list[str]:
+    """Its own, and then those that it shares with results of its kind."""
     if experiment := study.experiments.get(path.stem):
-        return (
-            experiment.question if experiment.question and path.suffix != ".csv" else "experiment"
-        )
-    return "losses" if path.stem in {f"losses_{name}" for name in study.methods} else path.stem
+        is_grid = path.suffix == ".csv" and (experiment.cases or experiment.vary)
+        return [*filter(None, (path.stem, experiment.question, "experiment" if is_grid else None))]
+    is_losses = path.stem in {f"losses_{name}" for name in study.methods}
+    return [path.stem, "losses"] if is_losses else [path.stem]
 
 
-def _caption(path: Path, topic: str, captions: Path) -> Path | None:
-    folder = captions / ("tables" if path.suffix == ".csv" else "figures")
-    return next(filter(Path.is_file, (folder / f"{n}.rst" for n in (path.stem, topic))), None)
+def _caption(path: Path, names: list[str], folder: Path) -> Path | None:
+    own = folder / ("tables" if path.suffix == ".csv" else "figures")
+    return next(filter(Path.is_file, (own / f"{name}.rst" for name in names)), None)

@@ -1,9 +1,11 @@
 """The page for reviewers: what a run made, and of which people, software and settings."""
 
 import base64
+import hashlib
 import mimetypes
 import os
 import platform
+import re
 from collections import UserDict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -20,24 +22,31 @@ from docutils.utils import SystemMessage
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from gaitprior.analysis.words import capitalised
 from gaitprior.base.errors import InputError
 from gaitprior.base.storage import read_text, write_text
-from gaitprior.data.sources import load_sources
+from gaitprior.data.sources import Dataset, load_sources
+from gaitprior.nlp.solver import Status
 from gaitprior.ocp.solution import Record, Solution
 from gaitprior.prior.density import Prior
 from gaitprior.study.config import Study
-from gaitprior.study.files import CONFIG
+from gaitprior.study.files import CONFIG, PUBLISHED
 from gaitprior.study.fingerprint import PACKAGE
-from gaitprior.study.jobs import Needs
+from gaitprior.study.jobs import Job, Needs
 from gaitprior.study.plan import Plan
-from gaitprior.study.report.contents import HEADLINE, contents
+from gaitprior.study.provenance import outdated
+from gaitprior.study.report.contents import CLAIMS, HEADLINE, Declaration, Item, contents
+from gaitprior.study.report.tables import Table, read_table, records
+from gaitprior.study.report.verdicts import verdicts
 from gaitprior.study.solves import method_of
 from gaitprior.viewer import player_html
 
 MAX_PLAYED = 400  # about 3 MB
 PAPER_HOURS = 58
 CAPTIONS = Path("workflow/report")
-_SHOWN_TABLES = ("claims", "targets", "corpus")
+FILE_NAME = "report.html"
+_CORPUS = "corpus.csv"  # shown with the data
+_PARTS = ".rst", ".yaml", ".html", ".css", ".js"
 _PACKAGES = (
     *("gaitprior", "casadi", "numpy", "scipy", "pandas", "matplotlib"),
     *("torch", "lightning", "opensim", "snakemake"),
@@ -55,6 +64,7 @@ _TEXT_ONLY = {
 class Solve(NamedTuple):
     """What is kept of a solution, since thousands of whole ones would not fit in memory."""
 
+    name: str
     method: str
     task: str
     path: Path
@@ -67,7 +77,8 @@ class Solve(NamedTuple):
         solution = Solution.load(path)
         method, _, task = name.partition("/")
         method += ", from markers" if solution.tracking else ""
-        return cls(method, task, path, solution.scenario.seed, solution.converged, solution.record)
+        seed = solution.scenario.seed
+        return cls(name, method, task, path, seed, solution.converged, solution.record)
 
     @property
     def label(self) -> str:
@@ -96,19 +107,38 @@ class Playlist(UserDict[str, Any]):
         return replace(solution, nodes=solution.nodes.filter(regex="^(?!measured/)"))
 
 
-def add_report(plan: Plan, results: list[Path]) -> Path:
+def add_report(plan: Plan, made: list[Path]) -> Job:
+    """Of the results that this run makes, and of any others that an earlier one left."""
     names, markers = plan.solves.of_default_target, plan.study.reconstruction
     tracked = markers.solves if markers and "markers" not in plan.lacking else {}
     # No import leads to the captions, the templates or the player's script.
     folders = CAPTIONS, PACKAGE / "study/report", PACKAGE / "viewer"
     found = (path for folder in folders for path in folder.rglob("*"))
-    parts = [os.path.relpath(p) for p in found if p.suffix in (".rst", ".html", ".css", ".js")]
+    parts = [os.path.relpath(path) for path in found if path.suffix in _PARTS]
     solutions = {name: plan.solution(name) for name in names}
     solutions |= {name: plan.reconstruction(name) for name in tracked}
-    config = Needs(plan.config, [CONFIG / "sources.yaml", *sorted(map(Path, parts))])
-    priors = {method_of(name): plan.prior_of(name) for name in names}
-    given = {"config": config, "results": results, "solutions": solutions, "priors": priors}
-    return plan.add("report_page", report_page, ["report.html"], **given)
+    earlier = _left_by_earlier_runs(plan, made)
+    path = plan.add(
+        "report_page",
+        report_page,
+        [FILE_NAME],
+        config=Needs(plan.config, [CONFIG / "sources.yaml", *sorted(map(Path, parts))]),
+        results=made,
+        solutions=solutions,
+        priors={method_of(name): plan.prior_of(name) for name in names},
+        # As inputs, Snakemake would make them again. Their checksums renew the page instead.
+        earlier={p.as_posix(): hashlib.sha256(p.read_bytes()).hexdigest() for p in earlier},
+        codes={p.name: plan.code_of(p.name) for p in earlier if p.suffix == ".csv"},
+    )
+    return plan.maker(path)
+
+
+def _left_by_earlier_runs(plan: Plan, made: list[Path]) -> list[Path]:
+    """The run's own folder counts before the published one."""
+    published = sorted(PUBLISHED.glob("*")) if plan.study.publish and not plan.shipped else []
+    own = filter(Path.is_file, plan.extras.results + plan.sealed.results)
+    by_name = {path.name: path for path in (*published, *own) if path.suffix in (".csv", ".png")}
+    return [by_name[name] for name in sorted(by_name.keys() - {path.name for path in made})]
 
 
 def report_page(
@@ -118,36 +148,59 @@ def report_page(
     solutions: dict[str, Path],
     priors: dict[str, Path],
     inputs: str,
+    earlier: dict[str, str],
+    codes: dict[str, str | None],
 ) -> None:
-    """Write a page that loads nothing else. Its player opens with the first two solutions."""
-    study = Study.model_validate(config)
-    items, solves = contents(results, study, CAPTIONS), list(starmap(Solve.read, solutions.items()))
-    figures = [item for item in items if not item.is_table]
-    tables = {item.path.stem: item for item in items if item.is_table}
-    shown = {name: read_table(tables[name].path) for name in _SHOWN_TABLES if name in tables}
-    if "corpus" in shown:
-        shown["datasets"] = corpus_by_dataset(shown["corpus"])
+    """Write a page that loads nothing else. Its player opens with the first two solutions.
+
+    `earlier` names the results of other runs, and `codes` has the present fingerprint of each table
+    among them.
+    """
+    study, declaration = Study.model_validate(config), Declaration.load(CAPTIONS)
+    items = contents([*results, *earlier], study, CAPTIONS)
+    tables = {i.path.stem: _table(i, declaration, codes) for i in items if i.is_table}
+    solves, claims = list(starmap(Solve.read, solutions.items())), verdicts(study, tables)
+    # The one count of solves and failures, to which every part of the page refers.
+    statuses = {name: status for row in claims for name, status in row["behind"].items()}
+    statuses |= {solve.name: solve.record.status for solve in solves}
+    failed = (name for name, status in statuses.items() if status != Status.CONVERGED)
+    sections: dict[str, list[Item]] = {}
+    for item in items:
+        if item.section not in (HEADLINE, CLAIMS) and item.path.name != _CORPUS:
+            sections.setdefault(item.section, []).append(item)
     playlist, methods = Playlist(solves, MAX_PLAYED), dict.fromkeys(s.method for s in solves)
+    corpus = tables.get(Path(_CORPUS).stem)
     template = _environment().get_template("page.html")
     page = template.render(
         study=study,
+        declaration=declaration,
         introduction=CAPTIONS / "introduction.rst",
-        solves=solves,
-        sources=load_sources(CONFIG),
         rebuilt=inputs == "rebuilt",
-        headline=[item for item in figures if item.section == HEADLINE],
-        figures=[item for item in figures if item.section != HEADLINE],
+        items=items,
+        headline=[item for item in items if item.section == HEADLINE],
+        sections=sections,
+        earlier=list(map(Path, earlier)),
         tables=tables,
-        rows={name: records(table) for name, table in shown.items()},
+        claims=claims,
         paper_hours=PAPER_HOURS,
-        playlist=playlist,
+        solves={solve.name: solve for solve in solves},
+        statuses=statuses,
+        failures={name: number for number, name in enumerate(failed, 1)},
+        played={solve.name: solve.label for solve in solves if solve.label in playlist},
         player=Markup(player_html(playlist)) if playlist else None,
         methods={m: [s for s in solves if s.method == m] for m in methods},
+        datasets=records(corpus_by_dataset(corpus.cells)) if corpus else [],
+        sources=load_sources(CONFIG),
         priors=priors_in_use(priors),
         versions=versions(solves),
         config=resolved_config(study),
     )
     write_text(out, page)
+
+
+def _table(item: Item, declaration: Declaration, codes: dict[str, str | None]) -> Table:
+    cells, name = read_table(item.path), item.path.name
+    return Table(item, cells, declaration, outdated(cells, codes[name]) if name in codes else "")
 
 
 def _environment() -> Environment:
@@ -160,7 +213,10 @@ def _environment() -> Environment:
         finalize=lambda value: "" if value is None else value,
     )
     environment.filters |= {
+        "anchor": lambda title: re.sub(r"\W+", "-", title.lower()),
+        "capitalised": capitalised,
         "caption": caption_html,
+        "host": host_of,
         "data_uri": data_uri,
         "media_type": media_type,
         "median": median,
@@ -239,11 +295,7 @@ def data_uri(path: Path) -> str:
     return f"data:{media_type(path)};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
 
-def read_table(path: Path) -> pd.DataFrame:
-    """Without the apostrophes that keep a spreadsheet from running text as a formula."""
-    return pd.read_csv(path).replace(r"^'(?=[-+=@])", "", regex=True)
-
-
-def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
-    """Rows, with None in each empty cell."""
-    return table.astype(object).where(table.notna(), None).to_dict("records")
+def host_of(dataset: Dataset) -> str:
+    """The page of the repository that serves its first file, or else that file's address."""
+    pinned = r"https://(?:raw|media)\.githubusercontent\.com/(?:media/)?([^/]+/[^/]+)/(\w+)/.*"
+    return re.sub(pinned, r"https://github.com/\1/tree/\2", dataset.files[0].url)

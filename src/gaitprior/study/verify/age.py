@@ -13,14 +13,12 @@ def age_checks(plan: Plan, published: Path) -> Iterator[Check]:
     """A row for each table that other code made, or that is missing, and one for all the rest."""
     current, paths = 0, sorted(published.glob("*.csv"))
     for path in paths:
-        if not (code := plan.code_of(path.name)):
-            yield Check(path.name, "older than its code", None, "the config has no job for it")
-        elif reason := outdated(read_cells(path), code):
+        if reason := outdated(read_cells(path), plan.code_of(path.name)):
             yield Check(path.name, "older than its code", None, reason)
         else:
             current += 1
     if current:
         yield Check("tables", "of this code", True, f"{current} of {len(paths)}")
-    for path in plan.extras.results:
+    for path in plan.extras.results + plan.sealed.results:
         if path.suffix == ".csv" and not (published / path.name).exists():
-            yield Check(path.name, "not published", None, "the target extras makes it")
+            yield Check(path.name, "not published", None, "extras or sealed makes it")

@@ -70,7 +70,9 @@ def add_sweep(plan: Plan) -> None:
     transition = swept.table("transition", transition_table, speeds=speeds)
     realism = swept.table("realism", realism_table, sweep=sweep, baselines=baselines)
     sealed = {"sweep": sweep, "baselines": baselines, "references": [plan.bands(SEALED)]}
-    plan.on_request.table("realism_sealed", realism_table, **sealed)
+    scores = plan.sealed.table("realism_sealed", realism_table, **sealed)
+    if "improved" in study.judged_methods:
+        plan.sealed.table("targets_sealed", targets_table, method="improved", realism=scores)
     target = plan.default_if("improved" in study.judged_methods)
     target.table(
         "targets", targets_table, method="improved", realism=realism, transition=transition

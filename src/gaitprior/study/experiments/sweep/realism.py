@@ -131,15 +131,18 @@ def _baseline_row(baseline: Reference, references: Sequence[Reference]) -> dict[
     return row
 
 
-def targets_table(method: str, realism: pd.DataFrame, transition: pd.DataFrame) -> pd.DataFrame:
+def targets_table(
+    method: str, realism: pd.DataFrame, transition: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """A row for each target at each speed of `realism`. A missing value meets none."""
     rows = [
         (name, row["speed_mps"], row[name], *limits)
         for _, row in realism[realism["method"] == method].iterrows()
         for name, limits in (TARGETS[row["reference_gait"]] | _EITHER_GAIT).items()
     ]
-    seeds_mps = transition.loc[transition["method"] == method, "transition_mps"]
-    rows.append(("transition_mps", None, emerged_mps(seeds_mps), *TRANSITION_MPS))
+    if transition is not None:
+        seeds_mps = transition.loc[transition["method"] == method, "transition_mps"]
+        rows.append(("transition_mps", None, emerged_mps(seeds_mps), *TRANSITION_MPS))
     table = pd.DataFrame(rows, columns=["target", "speed_mps", "value", "lowest", "highest"])
     table.insert(0, "method", method)
     return table.assign(met=table["value"].between(table["lowest"], table["highest"]))
@@ -151,7 +154,7 @@ def plot_errors(realism: pd.DataFrame, notes: Sequence[str] = ()) -> Figure:
     heights_in = [_MARGIN_IN + _BAR_IN * own["method"].nunique() for own in gaits.values()]
     solves = realism.groupby("method", sort=False)[["solves_converged", "solves_tried"]].sum()
     gaps = [
-        f"{method}: {converged:.0f} of {tried:.0f} solves converged."
+        f"{method}: {converged:.0f} of {tried:.0f} solves converged at the scored speeds."
         for method, converged, tried in solves.itertuples()
         if converged < tried
     ]

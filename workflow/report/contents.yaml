@@ -1,0 +1,180 @@
+# What report.html shows, in this order. An entry is of the figure and the table of its name. A
+# result that has none goes under "Other results", and an entry without a result shows nothing.
+#
+#   title     its heading
+#   about     a sentence or two. A longer caption is a file in figures/ or tables/
+#   claims    the paper's claims that link to its figure
+#   columns   those of the table that are shown; by default, all
+#   source    whose claims its rows judge, with the columns claim, paper, ours, verdict and criterion
+#
+# A table with the column `met` holds scores, and is tallied on the first screen:
+#
+#   sealed    whether its data were set aside before any tuning
+#   tally_by  columns whose values are each tallied apart
+#   on_top    column -> the one value that the first screen shows
+#   misses    a target, score or case -> why it is missed. Without one, the page says that none is known
+
+methods:
+  faithful: Our nearest copy of the paper's settings. It decides what is reproduced.
+  improved: Our own best settings, and the package's default.
+
+# Words for columns and measures, where the catalogue has none and the name will not do.
+labels:
+  r: Correlation
+  r_min: Lowest correlation
+  speed: Speed asked for
+  shape_error_deg: Shape error (°)
+  force_error_bw: Force error (body weights)
+  cost_error_percent: Cost error (%)
+  transition_mps: Walk-to-run transition (m/s)
+  w2_angle_deg: W2 of the angles (°)
+  w2_angle_floor_deg: Its floor (°)
+  w2_force_bw: W2 of the forces (body weights)
+  w2_force_floor_bw: Its floor (body weights)
+  mpjpe_mm: Mean error of the joint centres (mm)
+  rms_error: RMS error
+  validation_nll: Negative log-likelihood, validation
+  weights.prior: Prior's weight
+  prior_weight: Prior's weight
+  body.muscles.hip_abductors.strength: Strength of the hip abductors
+  right_sign_percent: Effects with the right sign (%)
+  power_error_percent: Median error of metabolic power (% of the effect)
+  power_slope: Slope of predicted on measured metabolic power
+  cadence_error_points: Median error of cadence (percentage points)
+
+sections:
+  Headline:
+    headline: {title: Predicted against measured gait, claims: [1]}
+
+  Claims:
+    claims: {title: The paper's claims}
+    claims_extras: {title: The paper's claims with our own method}
+    causes: {title: Likely causes of the misses}
+
+  Sealed runners:
+    targets_sealed:
+      title: Realism against the sealed runners
+      about: >-
+        Four runners were set aside before any tuning. The targets are those of the development
+        data, and the method is improved. The measured cost is no part of the sealed data.
+      sealed: true
+      misses: &realism_misses
+        r_min: In walking, the worst channel is the ankle, whose push-off is weak.
+        force_error_bw: In fast running, the force comes late and has no impact peak.
+    realism_sealed:
+      title: Every method against the sealed runners
+      sealed: true
+      columns: &realism [method, speed_mps, r_min, shape_error_deg, force_error_bw, w2_angle_deg, cadence_error_percent, cost_error_percent]
+
+  Across speeds:
+    targets: {title: Realism against the development data, misses: *realism_misses}
+    poses: {title: Poses}
+    curves: {title: Angles and forces, claims: [1, 5]}
+    posture: {title: Posture}
+    kinetics:
+      title: Moments, powers and muscles
+      columns: [method, speed_mps, quantity, r, peak_ratio, timing_error_percent]
+    trends: {title: Trends with speed, claims: [3, 4]}
+    errors: {title: Error by method, claims: [2, 5, 6, 15]}
+    realism: {title: Scores by method and speed, columns: *realism}
+    transition:
+      title: Speeds that emerge
+      columns: [method, seed, transition_mps, transition_note, free_speed_mps, free_speed_note]
+    speeds:
+      title: Every solve of the sweep
+      columns: [method, speed, seed, status, gait, r_min, shape_error_deg, force_error_bw, cadence_spm, cost_of_transport]
+
+  Hypotheses:
+    objectives:
+      title: Objectives
+      claims: [7, 8]
+      columns: [method, case, weights.prior, speed_mps, seed, status, shape_error_deg, force_error_bw, push_off_bw, triceps_surae_peak, positive_power_w_per_kg, iterations]
+    energy_models:
+      title: Energy models
+      claims: [9]
+      columns: [method, case, weights.prior, seed, status, speed_mps, cost_of_transport]
+    weakness:
+      title: Weak hip abductors
+      claims: [10]
+      columns: [method, body.muscles.hip_abductors.strength, weights.prior, seed, status, speed_mps, trunk_lean_deg, pelvic_drop_deg, step_width_m, cost_umberger]
+    contact:
+      title: Contact
+      claims: [11, 12]
+      columns: [method, case, weights.prior, seed, nodes, status, peak_force_bw, cost_umberger, prior_value]
+    prior_weight:
+      title: The prior's weight
+      about: How much of each effect is left as the prior weighs more.
+    experiment: {title: Experiment}
+
+  What-ifs:
+    what_if_scores:
+      title: What-if benchmark
+      about: Predicted effects of interventions against measured ones. A solve that failed counts as wrong.
+      tally_by: [method, set]
+      on_top: {method: improved}
+    what_if:
+      title: Each predicted effect
+      columns: [intervention, condition, measure, method, measured, predicted, unit, sealed, status, source]
+    what_if_left_out: {title: Effects that the benchmark leaves out}
+    slope_cost:
+      title: Slopes
+      about: The cost of walking by grade, against a measured one.
+      columns: [prior_weight, slope_percent, status, cost_of_transport, measured_cost, error_percent]
+    slopes:
+      title: Every solve on a slope
+      columns: [weights.prior, slope_percent, status, cadence_spm, peak_force_bw, cost_of_transport]
+    cuff_recovery:
+      title: Soft cuffs
+      columns: [device, status, angle_noise_deg, torque_noise_nm, draws, refused, stiffness_rms_percent, damping_rms_percent]
+    cuffs: {title: Walks with a cuff, columns: [case, status, cadence_spm, cost_of_transport]}
+
+  Other bodies and data:
+    children:
+      title: Children
+      about: The adults' prior, a fine-tuned one and a new one, on children whom none has seen.
+      columns: [person, prior, status, r_min, shape_error_deg, force_error_bw, cadence_error_percent]
+    models:
+      title: Other OpenSim models
+      columns: [model, muscles, status, r_min, shape_error_deg, force_error_bw, cost_of_transport]
+    cohort_w2:
+      title: A population
+      about: Whether differences of size and strength give the spread of measured people.
+      columns: [speed_mps, bodies, w2_angle_deg, w2_angle_floor_deg, w2_force_bw, w2_force_floor_bw]
+    cohort:
+      title: Each body of the population
+      columns: [person, sex, stature_m, mass_kg, strength, speed_mps, status, shape_error_deg, cadence_spm]
+    withheld:
+      title: Withheld speeds
+      about: Whether a gait is predicted or remembered, by priors that lack some speeds.
+      columns: &reduced [corpus, people, minutes, speed, speed_mps, status, r_min, shape_error_deg, force_error_bw]
+    data_amount: {title: Less data, about: Priors of a share of the people., columns: *reduced}
+
+  Reconstruction:
+    reconstruction:
+      title: Sparse markers
+      claims: [13, 14]
+      columns: [method, trial, markers, prior, status, mpjpe_mm, leg_error_deg, forward_lean_error_deg]
+    reconstruction_weights: {title: The choice of weights}
+    residuals:
+      title: The gap between measurement and simulation
+      about: Residual loads and tracking errors, by approach.
+    estimated_forces: {title: Forces without plates}
+    unlike_gait: {title: The warning of motion unlike gait}
+
+  Speed:
+    speed:
+      title: Speed of the solver
+      about: Times and accuracy, against the first release and other solvers.
+      columns: [case, ours, unit, baseline, baseline_value, ratio, at_least, at_most, note]
+    speed_suite:
+      title: Every timed solve
+      columns: [version, group, name, status, seconds, iterations, peak_memory_mb]
+    speed_growth: {title: Time and memory by mesh}
+    speed_corpus: {title: Training on a large corpus}
+
+  Priors:
+    losses: {title: Training}
+    prior_sizes:
+      title: Sizes of the network
+      columns: [size, latents, seed, weights, validation_nll, training_s, hessian_ms]
+    corpus: {title: The corpus}
