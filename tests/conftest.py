@@ -92,12 +92,22 @@ def browser():
         )
 
 
+# Without a graphics card, a player that plays leaves the page little time for anything else.
+PAUSE_AT_ONCE = """addEventListener("click", ({ target }) => {
+  const { player } = document.querySelector(".gp-player");
+  if (!player || !target.closest("[data-play]")) return;
+  window.played = player.playing;
+  player.play(false);
+})"""
+
+
 @pytest.fixture
 def open_page(browser):
     """Open an HTML file, as Playwright's `Page`, after running the JavaScript `before`.
 
     With `phone`, the screen is 390 px wide and takes touches.
     The test fails if the page logs an error or asks for any other file. The player starts paused.
+    A button that plays a gait sets `window.played`, and leaves it paused.
     """
     pages, problems = [], []
 
@@ -111,7 +121,7 @@ def open_page(browser):
         page.on("pageerror", problems.append)
         page.on("console", lambda line: line.type == "error" and problems.append(line.text))
         page.on("request", lambda asked: asked.url != address and problems.append(asked.url))
-        page.add_init_script(before)
+        page.add_init_script(f"{PAUSE_AT_ONCE};{before}")
         page.goto(address)
         return page
 

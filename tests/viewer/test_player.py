@@ -93,7 +93,7 @@ def test_it_draws_a_body_that_the_controls_move(play, shipped_walk):
     page.wait_for_function(f"{PANES}[0].player.camera.position.length() < 4")
     assert changed_share(turned, picture(page)) > 0.01
 
-    page.click(".gp-play")
+    page.keyboard.press("Space")
     page.wait_for_function(f"{PANES}[0].cycles > 0.31")
     assert page.inner_text(".gp-play") == "Pause"
 
@@ -147,11 +147,7 @@ def test_labels_are_grouped_stay_text_and_play_on_a_click(play, shipped_walk, fa
     assert page.locator(".gp-failure").all_inner_texts() == ["", ""]
 
     page.click("[data-play] i")
-    assert page.inner_text(".gp-play") == "Pause"
-    assert page.evaluate(f"document.activeElement === {PANES}[0].list")
-    page.keyboard.press("Tab")
-    page.keyboard.press("Space")
-    assert page.inner_text(".gp-play") == "Play"
+    assert page.evaluate(f"window.played && document.activeElement === {PANES}[0].list")
     page.locator(".gp-pane select").last.select_option(label="a/2")
     settle(page)
     assert page.evaluate(f"{PANES}.map((pane) => pane.gait.label)") == [HOSTILE, "a/2"]

@@ -41,7 +41,6 @@ def test_the_page_plays_each_run_and_gives_its_figures(view, open_page, shipped_
     assert f"{summarise(shipped_walk)['cost_of_transport']:.2f}" in page.inner_text("#figures")
     assert failed_run.record.status in page.inner_text("#convergence .failed")
     page.locator("#convergence button").last.click()
-    page.locator("canvas").first.press("Space")  # without a graphics card, playing is slow
     page.wait_for_selector(".gp-pane:first-child .gp-failure:has-text('Not converged')")
     assert page.locator(".gp-label").all_inner_texts() == [ODD, "walk"]
 

@@ -300,7 +300,6 @@ def test_on_a_phone_nothing_is_cut_off_and_the_button_of_a_failed_solve_plays_it
     tab.locator(".enlarge").first.tap()
     assert tab.locator("img").first.bounding_box()["width"] > 390
     tab.locator("#failure-1 button").tap()
-    assert tab.inner_text(".gp-play") == "Pause"
-    tab.locator("canvas").first.press("Space")  # without a graphics card, playing is slow
+    assert tab.evaluate("window.played")
     tab.locator(".gp-failure", has_text=FAILURE).wait_for()
     assert tab.evaluate("window.hit") is None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -76,7 +77,7 @@ def _cadence_and_transition(evidence: Evidence) -> Finding:
     seeds_mps = evidence.rows("transition", f"{evidence.method} was not run")["transition_mps"]
     error_percent = own["cadence_error_percent"]
     close = (error_percent.abs() <= 10) & (own["seeds_emergent"] == own["seeds"])
-    parts = {
+    parts: dict[str, Any] = {
         f"no cadence within 10 % emerges at {_listed(own.index[~close])}": close.all(),
         "no transition emerges in 1.8–2.5 m/s": 1.8 <= emerged_mps(seeds_mps) <= 2.5,
     }

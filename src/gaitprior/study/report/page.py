@@ -213,7 +213,7 @@ def _environment() -> Environment:
         finalize=lambda value: "" if value is None else value,
     )
     environment.filters |= {
-        "anchor": lambda title: re.sub(r"\W+", "-", title.lower()),
+        "anchor": anchor_of,
         "capitalised": capitalised,
         "caption": caption_html,
         "host": host_of,
@@ -285,6 +285,10 @@ def caption_html(path: Path) -> Markup:
     except SystemMessage as error:
         raise InputError(str(error).splitlines()[0]) from None  # it names the file and the line
     return Markup(parts["body"])
+
+
+def anchor_of(title: str) -> str:
+    return re.sub(r"\W+", "-", title.lower())
 
 
 def media_type(path: Path) -> str:

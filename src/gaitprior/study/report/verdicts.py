@@ -20,7 +20,7 @@ def verdicts(study: Study, tables: Mapping[str, Table]) -> list[dict[str, Any]]:
     """
     if "claims" not in tables:
         return []
-    rows = {}
+    rows: dict[tuple[int, str], dict[str, Any]] = {}
     for table in (tables[name] for name in ("claims", "claims_extras") if name in tables):
         for row in table.rows:
             key = row["claim"], row["method"]
