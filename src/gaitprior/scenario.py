@@ -51,6 +51,7 @@ OBJECTIVES = {
 }
 # Healthy people keep their habits under a load or a device. Changed muscles may not allow that.
 _USUAL_CURVATURE, _CURVATURE_WITH_CHANGED_MUSCLES = 0.2, 0.08
+_ANCHOR_TERMS = ("anchored_prior", "rhythm")
 _WHAT_IF_WEIGHTS = ("hip_joint_force", "knee_joint_force", "ankle_joint_force")
 
 
@@ -204,7 +205,7 @@ class Scenario(WithDicts):
             name = getattr(key, "__name__", key)
             if not isinstance(name, str) or not name.isidentifier():
                 raise ValueError(f"a term needs the name of a function, not {name!r:.60}")
-            if name in Weights.model_fields:
+            if name in (*Weights.model_fields, *_ANCHOR_TERMS):
                 raise ValueError(f"{name!r} is a built-in term, whose weight is under 'weights'")
             costs[name] = {"function": key, "weight": value} if callable(key) else value
         return costs
