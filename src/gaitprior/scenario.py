@@ -51,7 +51,11 @@ OBJECTIVES = {
 }
 # Healthy people keep their habits under a load or a device. Changed muscles may not allow that.
 _USUAL_CURVATURE, _CURVATURE_WITH_CHANGED_MUSCLES = 0.2, 0.08
-_ANCHOR_TERMS = ("anchored_prior", "rhythm")
+# A user's term of any other name takes the place of a built-in one, so a new term breaks no program.
+_RESERVED_TERMS = (
+    *("prior", "energy", "effort", "recruitment", "arm_torque", "roughness"),
+    *("anchored_prior", "anchored_rhythm"),
+)
 _WHAT_IF_WEIGHTS = ("hip_joint_force", "knee_joint_force", "ankle_joint_force")
 
 
@@ -205,7 +209,7 @@ class Scenario(WithDicts):
             name = getattr(key, "__name__", key)
             if not isinstance(name, str) or not name.isidentifier():
                 raise ValueError(f"a term needs the name of a function, not {name!r:.60}")
-            if name in (*Weights.model_fields, *_ANCHOR_TERMS):
+            if name in _RESERVED_TERMS:
                 raise ValueError(f"{name!r} is a built-in term, whose weight is under 'weights'")
             costs[name] = {"function": key, "weight": value} if callable(key) else value
         return costs
@@ -258,13 +262,15 @@ class Scenario(WithDicts):
         """The baseline of a what-if: this speed on the level, with nothing edited or imposed."""
         usual = Body(max_activation=max(self.body.max_activation, 1))
         edits = {key: getattr(usual, key) for key in Body.EDITS}
+        replaced = {name: 0.0 for name in self.costs if name in Weights.model_fields}
+        weights = self.weights.model_copy(update=dict.fromkeys(_WHAT_IF_WEIGHTS) | replaced)
         return self.model_copy(
             update={
                 "slope_percent": 0.0,
                 "cadence_spm": None,
                 "step_width_m": None,
                 "costs": {},
-                "weights": self.weights.model_copy(update=dict.fromkeys(_WHAT_IF_WEIGHTS)),
+                "weights": weights,
                 "body": self.body.model_copy(update=edits),
                 "contact": self.contact.model_copy(update={"shoes": Shoes()}),
                 "solver": self.solver.model_copy(update={"full_cycle": False}),

@@ -56,6 +56,15 @@ def test_a_stored_scenario_keeps_the_weight_and_no_code(problem):
         traced(problem, **dict(stored.costs["mine"]))
 
 
+def test_a_term_named_as_a_newer_built_in_one_takes_its_place():
+    def fatigue(node):
+        return node.activation("soleus_r")
+
+    scenario = Scenario(costs={fatigue: 2})
+    assert scenario.cost_weights["fatigue"] == 2
+    assert scenario.unedited().cost_weights["fatigue"] == 0
+
+
 @pytest.mark.parametrize(
     ("key", "message"), [("effort", "is a built-in term"), (lambda node: 0, "not '<lambda>'")]
 )

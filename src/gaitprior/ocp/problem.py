@@ -48,7 +48,7 @@ class Problem:
         conditions: Callable[[Node], Iterable[Condition]] = lambda _: (),
     ) -> None:
         self.body, self.model, self.mesh = body, body.model, mesh
-        self._node, self._terms, self._idle = Node(body, mesh), terms, idle
+        self._node, self.terms, self._idle = Node(body, mesh), terms, idle
         rows = [*_equations(body)] if dynamics else [*_NO_EQUATIONS]
         rows += [Quantity(f"cost/{name}", per_node=False) for name in terms]
         writers = (skeleton_formulas, muscle_formulas) if dynamics else ()
@@ -67,7 +67,7 @@ class Problem:
         self.assembly = Assembly(mesh, self.rows, kernels)
 
     def _kernels(self, term: str) -> list[Kernel]:
-        value = self._terms[term](self._node)
+        value = self.terms[term](self._node)
         if isinstance(value, ca.SX):
             return [Kernel(self._node.trace({f"cost/{term}": value}))]
         return list(value)
@@ -75,7 +75,7 @@ class Problem:
     def costs(self, variables: np.ndarray) -> dict[str, float]:
         """Each cost term before its weight, whether or not the objective holds it."""
         values, signals = self.assembly.values(variables), self.mesh.stencil @ variables
-        costs = {name: values[self.rows.index[f"cost/{name}"][0]] for name in self._terms}
+        costs = {name: values[self.rows.index[f"cost/{name}"][0]] for name in self.terms}
         for name in self._idle:
             total = sum(k.value(signals[k.signals]).sum() for k in self._kernels(name))
             costs[name] = total / self.mesh.nodes

@@ -35,14 +35,15 @@ def gait_problem(
 ) -> Problem:
     """With a `baseline`, the prior is anchored at that gait."""
     own = {name: partial(own_term, name=name, cost=cost) for name, cost in scenario.costs.items()}
-    terms: dict[str, Term] = {"prior": partial(likelihood, prior=prior), **TERMS, **own}
+    terms: dict[str, Term] = {"prior": partial(likelihood, prior=prior), **TERMS}
     # Each of these ties all the muscles of a joint together, so only a weight brings it in.
     terms |= {name: term for name, term in JOINT_TERMS.items() if scenario.cost_weights[name]}
+    terms |= own
     idle = () if scenario.cost_weights["prior"] else ("prior",)  # its Hessian is dense
     if baseline:
         share = scenario.curvature
         terms[ANCHORED] = partial(anchored_prior, prior=prior, baseline=baseline, curvature=share)
-        terms["rhythm"], idle = partial(rhythm, baseline=baseline), ("prior",)
+        terms["anchored_rhythm"], idle = partial(rhythm, baseline=baseline), ("prior",)
 
     def conditions(node: Node) -> Iterable[Condition]:
         return () if scenario.step_width_m is None else step_width(node, scenario.step_width_m)
@@ -53,7 +54,7 @@ def gait_problem(
 def anchored_weights(scenario: Scenario, weights: Mapping[str, float]) -> dict[str, float]:
     """For a problem with a baseline. The plain prior is still evaluated, but has no weight."""
     rhythm_weight = scenario.anchor.rhythm * weights["prior"]
-    return {**weights, "prior": 0.0, ANCHORED: weights["prior"], "rhythm": rhythm_weight}
+    return {**weights, "prior": 0.0, ANCHORED: weights["prior"], "anchored_rhythm": rhythm_weight}
 
 
 def gait_mesh(scenario: Scenario, body: EditedBody) -> Mesh:
@@ -108,5 +109,5 @@ def _one_sided_costs(problem: Problem, variables: np.ndarray) -> set[str]:
     stirred = variables + np.random.default_rng(0).uniform(0, 0.05, len(variables))
     now, later = map(problem.assembly.values, problem.mesh.parts(stirred))
     uneven = problem.rows.names[~np.isclose(now, later, rtol=1e-7, atol=1e-12)]
-    built_in = {f"cost/{name}" for name in ("prior", ANCHORED, "rhythm", *TERMS, *JOINT_TERMS)}
-    return {name for name in uneven if name.startswith("cost/")} - built_in
+    own = {n for n, term in problem.terms.items() if getattr(term, "func", None) is own_term}
+    return {f"cost/{name}" for name in own} & {*uneven}
