@@ -48,13 +48,16 @@ class NotRunError(Exception):
     """What a claim needs was not run. A solve that was run and failed counts against it instead."""
 
 
+def verdict(wholly: bool | np.bool_, partly: bool | np.bool_) -> Verdict:
+    return "reproduced" if wholly else "partly" if partly else "not reproduced"
+
+
 def finding(
     ours: str, parts: Mapping[str, bool | np.bool_], partly: bool | np.bool_, behind: pd.DataFrame
 ) -> Finding:
     """Reproduced if every part of the criterion is met. Each is named by what its miss means."""
     missed = "; ".join(name for name, met in parts.items() if not met)
-    verdict: Verdict = "reproduced" if not missed else "partly" if partly else "not reproduced"
-    return Finding(ours, verdict, missed, behind)
+    return Finding(ours, verdict(not missed, partly), missed, behind)
 
 
 def controlled(judge: Callable[[Evidence], Finding], evidence: Evidence) -> Finding:
