@@ -50,6 +50,13 @@ sections:
     claims: {title: The paper's claims}
     claims_extras: {title: The paper's claims with our own method}
     causes: {title: Likely causes of the misses}
+    control_claims:
+      title: The claims for learned control
+      source: >-
+        They are those of an unreviewed report with no authors, code or data, "Dynamic gait pattern
+        generation via adaptive virtual constraint fields and reinforcement learning" (Freederia
+        Research Archive).
+      about: They are judged from the table under Learned control.
 
   Sealed runners:
     targets_sealed:
@@ -128,6 +135,21 @@ sections:
       columns: [device, status, angle_noise_deg, torque_noise_nm, draws, refused, stiffness_rms_percent, damping_rms_percent]
     cuffs: {title: Walks with a cuff, columns: [case, status, cadence_spm, cost_of_transport]}
 
+  Patients and joint loads:
+    patients:
+      title: Fits to measured patients
+      about: How near a fit comes to a patient, and whether a prediction stays there.
+    patients_synthetic:
+      title: Simulated patients
+      about: What a fit recovers of an impairment that is known, because it was simulated.
+    patients_emg: {title: EMG that a fit did not see}
+    patients_contact: {title: Forces of strides that a fit did not see}
+    patients_surgery:
+      title: A child after surgery
+      about: Forecasts from the gait before it, against the measured one after.
+    implant_knee: {title: Knee forces against instrumented implants}
+    implant_hip: {title: Hip forces against instrumented implants}
+
   Other bodies and data:
     children:
       title: Children
@@ -160,6 +182,22 @@ sections:
       about: Residual loads and tracking errors, by approach.
     estimated_forces: {title: Forces without plates}
     unlike_gait: {title: The warning of motion unlike gait}
+    real_sensors: {title: Real inertial sensors}
+
+  Inverse dynamics:
+    inverse_dynamics:
+      title: Learned inverse dynamics
+      about: Forces and moments from angles alone, as means over the test people.
+      sealed: true
+    inverse_dynamics_people: {title: Each test person}
+    inverse_dynamics_unlike: {title: The flag for motion unlike its training}
+    inverse_dynamics_children: {title: Fine-tuned on children}
+
+  Learned control:
+    control:
+      title: Walking over rough ground
+      about: A humanoid that torques drive, not muscles, by each method and on each course.
+    control_gaits: {title: The shipped policy on other gaits and bodies}
 
   Speed:
     speed:
@@ -170,6 +208,7 @@ sections:
       title: Every timed solve
       columns: [version, group, name, status, seconds, iterations, peak_memory_mb]
     speed_growth: {title: Time and memory by mesh}
+    speed_dynamics: {title: Speed of the learned inverse dynamics}
     speed_corpus: {title: Training on a large corpus}
 
   Priors:

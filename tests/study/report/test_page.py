@@ -77,6 +77,11 @@ EARLIER = {
             "failures",
         ],
     ),
+    "control_claims": pd.DataFrame(
+        [(1, "more stable", "+3 %", "partly", "by 15 %")],
+        columns=["claim", "paper", "ours", "verdict", "criterion"],
+    ),
+    "inverse_dynamics": pd.DataFrame({"method": ["network"], "vertical_bw": [0.1]}),
     "what_if_scores": pd.DataFrame(
         [
             ("improved", "development", "power_slope", 1.0, True),
@@ -167,6 +172,8 @@ def test_the_top_says_what_the_methods_are_and_gives_every_verdict_and_score(htm
     assert "sealed runners Sealed: set aside before any tuning. ◐ 1 of 2 met Real" in top
     assert "What-if benchmark , development ✓ 1 of 1 met" in top
     assert "sealed Sealed: set aside before any tuning. ✗ 0 of 1 met" in top
+    assert "The claims for learned control ◐ 1 partly" in top
+    assert "Learned inverse dynamics Sealed: set aside before any tuning. 1 rows of scores" in top
     assert top.count("What-if benchmark") == 2
 
 
@@ -176,6 +183,7 @@ def test_a_claim_has_its_miss_its_figure_its_solves_and_its_tested_cause(html):
     assert "faithful ✗ not reproduced 1.9 m/s Missed: far. Its 1 solves Play faithful/" in claims
     assert "They include failure 1 ." in claims
     assert "◐ partly -4.0 %" in claims
+    assert re.search("unreviewed report .* 1. More stable Criterion: by 15 %. ◐ partly", claims)
     assert "Soft soles. Hard ones. older than the code ✗ not the cause Cost: 1 → 1.1" in claims
     assert "6.2 minutes of gait trained our priors, and 58 hours" in claims
 
