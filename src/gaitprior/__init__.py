@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gaitprior.analysis.summary import summarise as summarise
     from gaitprior.api.challenge import challenge as challenge
     from gaitprior.api.compare import compare as compare
+    from gaitprior.api.dynamics import dynamics as dynamics
     from gaitprior.api.export import export as export
     from gaitprior.api.export_mujoco import export_mujoco as export_mujoco
     from gaitprior.api.fit import fit as fit
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from gaitprior.api.simulate import simulate as simulate
     from gaitprior.api.sweep import sweep as sweep
     from gaitprior.api.train import train as train
+    from gaitprior.api.train_dynamics import train_dynamics as train_dynamics
     from gaitprior.base.errors import InputError as InputError
     from gaitprior.body.osim import import_model as import_model
     from gaitprior.formats.read import inspect as inspect
@@ -35,6 +37,7 @@ _MODULES = {
     "Solution": "ocp.solution",
     "challenge": "api.challenge",
     "compare": "api.compare",
+    "dynamics": "api.dynamics",
     "export": "api.export",
     "export_mujoco": "api.export_mujoco",
     "fit_cuff": "api.fit_cuff",
@@ -48,6 +51,7 @@ _MODULES = {
     "summarise": "analysis.summary",
     "sweep": "api.sweep",
     "train": "api.train",
+    "train_dynamics": "api.train_dynamics",
 }
 __all__ = list(_MODULES)
 

@@ -19,6 +19,8 @@ from gaitprior.body.model import Model
 from gaitprior.control.policy import Policy
 from gaitprior.data.corpus import Corpus
 from gaitprior.data.references import load_references
+from gaitprior.inverse.features import FEATURES
+from gaitprior.inverse.network import Network
 from gaitprior.ocp.joint_forces import joint_forces_bw
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import OBJECTIVES
@@ -243,3 +245,13 @@ def test_a_policy_keeps_its_actions_and_its_training():
     policy = Policy.load(HERE / "policy-1.safetensors")
     assert (policy.progress.drive, policy.progress.steps_taken) == ("fields", 96)
     assert policy(np.ones(66)) == pytest.approx(np.full(23, np.tanh(np.tanh(0.76) + 0.1) + 0.1))
+
+
+def test_a_network_of_dynamics_keeps_its_estimates():
+    """It is 4 wide, and was trained for two steps."""
+    network = Network.load(HERE / "dynamics-1.safetensors")
+    features = np.sin(np.arange(10 * len(FEATURES), dtype="f4")).reshape(10, -1)
+    legs = network(features)
+    assert network.trained_on == PEOPLE
+    found = legs.force[1, 4, 1], legs.joint_moments[0, 4, 3], network.unlikeness(features)[0]
+    assert found == pytest.approx((0.0245465, 0.0477894, 0.999234), rel=1e-3)

@@ -10,8 +10,8 @@ from gaitprior.analysis.cycle import measured_cycle, of_kind, powers_w, sampled
 from gaitprior.analysis.fit import fit_summary
 from gaitprior.analysis.measures import score
 from gaitprior.analysis.sides import from_own_strike, solved_legs
-from gaitprior.analysis.size import leg_length_m
 from gaitprior.analysis.tracking import tracking_summary
+from gaitprior.body.scaling import leg_length_m
 from gaitprior.data.references import Gait, Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.prior.density import require_disjoint

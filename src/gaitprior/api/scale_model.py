@@ -2,21 +2,12 @@
 
 from pathlib import Path
 
-from pydantic import Field
-
 from gaitprior import assets
 from gaitprior.analysis.size import stature_m
 from gaitprior.base.errors import InputError
-from gaitprior.base.settings import Settings, validate
+from gaitprior.base.settings import validate
 from gaitprior.body.model import Model
-from gaitprior.body.scaling import scaled
-
-
-class Size(Settings):
-    """None leaves it as the model has it."""
-
-    height_m: float | None = Field(None, ge=0.8, le=2.5)
-    mass_kg: float | None = Field(None, ge=10, le=300)
+from gaitprior.body.scaling import Size, scaled
 
 
 def scale_model(

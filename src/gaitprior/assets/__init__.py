@@ -5,6 +5,7 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 MODEL = FOLDER / "model.json"
 PRIOR = FOLDER / "prior.safetensors"
+DYNAMICS = FOLDER / "dynamics.safetensors"
 REFERENCES = FOLDER / "references.safetensors"
 POLICY = FOLDER / "policy.safetensors"
 GAITS = FOLDER / "gaits"

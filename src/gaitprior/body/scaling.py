@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
+from pydantic import Field
 
 from gaitprior.base.settings import Settings
 from gaitprior.body import typical
@@ -14,6 +16,30 @@ from gaitprior.body.polynomial import exponents
 Part = TypeVar("Part", bound=Settings)
 
 _ALIKE = 1e-4  # far above the rounding of an import on another machine
+# The joints that lie at the far ends of the thigh and of the shank.
+_KNEE_AND_ANKLE = {"knee_angle_r", "ankle_angle_r"}
+
+
+class Size(Settings):
+    """None leaves it as the model has it."""
+
+    height_m: float | None = Field(None, ge=0.8, le=2.5)
+    mass_kg: float | None = Field(None, ge=10, le=300)
+
+
+def leg_length_m(model: Model) -> float:
+    """Thigh plus shank, between the centres of the joints, with the knee straight."""
+    bearing = {segment.parent for segment in model.segments}  # a kneecap follows the knee too
+    offsets_m = [
+        sum(
+            polyval(0.0, move.polynomial) * np.array(move.axis)
+            for move in segment.joint
+            if move.kind == "translation"
+        )
+        for segment in model.segments
+        if segment.name in bearing and _KNEE_AND_ANKLE & {move.coordinate for move in segment.joint}
+    ]
+    return float(sum(map(np.linalg.norm, offsets_m)))
 
 
 def scaled(model: Model, *, length: float, mass: float, strength: float = 1.0) -> Model:

@@ -20,6 +20,7 @@ from gaitprior.base.interrupts import interrupts_kept
 from gaitprior.base.storage import blank_seal, require_folder, sealed, write_own
 from gaitprior.cli.compare import compare
 from gaitprior.cli.control import challenge, export_mujoco
+from gaitprior.cli.dynamics import dynamics, train_dynamics
 from gaitprior.cli.fit import fit
 from gaitprior.cli.fit_cuff import fit_cuff
 from gaitprior.cli.import_model import import_model
@@ -123,6 +124,8 @@ def inspect(
 
 for command in compare, fit, sweep, reconstruct, import_model, train, fit_cuff:
     app.command()(command)
+app.command()(dynamics)
+app.command()(train_dynamics)
 app.command()(challenge)
 app.command()(export_mujoco)
 

@@ -13,15 +13,15 @@ NOISE_FLOOR_BW = 0.03
 MIN_STANCE_PEAK_BW = 0.3
 
 
-def low_pass(values: np.ndarray, cutoff_hz: float) -> np.ndarray:
-    """Smooth columns sampled at `GRID_HZ`, halving the amplitude at `cutoff_hz`.
+def low_pass(values: np.ndarray, cutoff_hz: float, rate_hz: float = GRID_HZ) -> np.ndarray:
+    """Smooth columns sampled at `rate_hz`, halving the amplitude at `cutoff_hz`.
 
     Whittaker's smoother, with a penalty on third differences, acts as a third-order Butterworth
     filter run both ways. But it needs no padding, which bends the rates near the ends.
     """
     n = len(values)
     jerk = sparse.diags_array([-1.0, 3.0, -3.0, 1.0], offsets=range(4), shape=(n - 3, n))
-    weight = (2 * np.sin(np.pi * cutoff_hz / GRID_HZ)) ** -6
+    weight = (2 * np.sin(np.pi * cutoff_hz / rate_hz)) ** -6
     system = sparse.eye_array(n) + weight * (jerk.T @ jerk)
     return splu(system.tocsc(), permc_spec="NATURAL").solve(values)
 

@@ -28,7 +28,16 @@ def force_columns(names: Iterable[str]) -> dict[str, dict[str, str]]:
 
 def centre_columns(plate: str, names: Iterable[str]) -> dict[str, str]:
     """By axis, the names that are a plate's centre of pressure, if there are any."""
-    own = [axes for stem, axes in _vectors(names, "centre").items() if _tags(stem) == _tags(plate)]
+    return _of_plate(plate, names, "centre")
+
+
+def moment_columns(plate: str, names: Iterable[str]) -> dict[str, str]:
+    """The same for the moment about that centre."""
+    return _of_plate(plate, names, "moment")
+
+
+def _of_plate(plate: str, names: Iterable[str], kind: str) -> dict[str, str]:
+    own = [axes for stem, axes in _vectors(names, kind).items() if _tags(stem) == _tags(plate)]
     return own[0] if len(own) == 1 else {}
 
 

@@ -33,6 +33,8 @@ class Entry(Settings):
     mass_from_grf_kg: float | None = Field(None, gt=0)
     angle_file: str
     knee_flexion_sign: int | None = None
+    # The scaled model that gave the angles. Only `train_dynamics` reads it.
+    model_file: str | None = None
     force_file: str | None = None
     # Force columns, less their axis. Several plates are summed.
     # The second of two sets of columns with one name is `ground_force_v_2`.

@@ -8,10 +8,10 @@ import pandas as pd
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from gaitprior.analysis.size import leg_length_m
 from gaitprior.base.channels import SIDES
 from gaitprior.body import points
 from gaitprior.body.model import Model, Vector, stem
+from gaitprior.body.scaling import leg_length_m
 
 # From the right, a little ahead and above. Its rows point right, up and towards the viewer.
 _VIEW = Rotation.from_euler("yx", (-30, 15), degrees=True).as_matrix()

@@ -65,7 +65,7 @@ def train_prior(
     fixed = settings.model_copy(update={"seed": 0})
     held_out: Any = [Batches(repeat(validation), offset, scale, fixed).draw(VALIDATION_FRAMES)]
     history = _History()
-    with interrupts_kept(), _reproducible(settings.seed), quiet_lightning():
+    with interrupts_kept(), reproducible(settings.seed), quiet_lightning():
         network = Autoencoder(settings)
         if start:
             network.restore(start)
@@ -136,7 +136,7 @@ class _History(lightning.Callback):
 
 
 @contextmanager
-def _reproducible(seed: int) -> Iterator[None]:
+def reproducible(seed: int) -> Iterator[None]:
     """Seed torch and use one thread, since the order of a sum depends on their number."""
     threads = torch.get_num_threads()
     with torch.random.fork_rng(devices=[]), threadpool_limits(1):

@@ -9,8 +9,8 @@ from gaitprior.study.fingerprint import fingerprint
 
 CODE = "code_fingerprint"
 # `make bench` publishes these tables, which time these functions.
-BENCHMARKS = "speed", "speed_corpus", "speed_growth", "speed_suite"
-_TIMED = "gaitprior.api.simulate", "gaitprior.api.reconstruct", "gaitprior.api.train"
+BENCHMARKS = "speed", "speed_corpus", "speed_dynamics", "speed_growth", "speed_suite"
+_TIMED = [f"gaitprior.api.{name}" for name in ("simulate", "reconstruct", "train", "dynamics")]
 
 
 def benchmarked_code() -> str:

@@ -1,7 +1,7 @@
 """Import of OpenSim models.
 
 The `opensim` and `casadi` wheels each bundle a libcasadi and cannot share a process, so this
-package's modules run in a child process. Only `import_model` is for the parent.
+package's modules run in a child process. Only this one is for the parent.
 """
 
 import importlib.util
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 MAX_OSIM_BYTES = 50_000_000
 # What the child leaves in the folder where it runs: the first two, or else the last.
 MODEL_FILE, REPORT_FILE, ERROR_FILE = "model.json", "report.json", "error.txt"
+NO_MUSCLES = "--no-muscles"
 
 
 class Report(Settings):
@@ -51,12 +52,23 @@ def import_model(path: str | Path) -> Model:
     What it leaves out or cannot match is logged as a warning. The mass and the number of muscles
     are checked against OpenSim's.
     """
-    path = Path(path)
+    model, notes = _converted(Path(path))
+    for note in notes:
+        log.warning("%s", note)
+    return model
+
+
+def import_skeleton(path: Path) -> Model:
+    """An OpenSim model without its muscles, whose paths take most of an import's time."""
+    return _converted(path, NO_MUSCLES)[0]
+
+
+def _converted(path: Path, *options: str) -> tuple[Model, tuple[str, ...]]:
     require_file(path, max_bytes=MAX_OSIM_BYTES)
     if importlib.util.find_spec("opensim") is None:
         raise InputError(f"{path}: importing a model needs OpenSim: pip install opensim")
     with tempfile.TemporaryDirectory() as folder:  # OpenSim drops a log file where it runs
-        command = [sys.executable, "-m", f"{__name__}.convert", str(path.resolve())]
+        command = [sys.executable, "-m", f"{__name__}.convert", str(path.resolve()), *options]
         child = subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL)
         if (error := Path(folder, ERROR_FILE)).exists():
             raise InputError(f"{path}: {error.read_text(encoding='utf-8')}")
@@ -66,6 +78,4 @@ def import_model(path: str | Path) -> Model:
         report = Report.model_validate_json(Path(folder, REPORT_FILE).read_bytes())
     if losses := report.losses(model):
         raise InputError(f"{path}: the converted model is not whole: {'; '.join(losses)}")
-    for note in report.notes:
-        log.warning("%s", note)
-    return model
+    return model, report.notes

@@ -11,7 +11,7 @@ from gaitprior.base.errors import InputError
 from gaitprior.base.settings import validate
 from gaitprior.body import anatomy
 from gaitprior.body.model import Marker, Model, Muscle
-from gaitprior.body.osim import ERROR_FILE, MODEL_FILE, REPORT_FILE, Report, audit
+from gaitprior.body.osim import ERROR_FILE, MODEL_FILE, NO_MUSCLES, REPORT_FILE, Report, audit
 from gaitprior.body.osim.joints import read_segments
 from gaitprior.body.osim.paths import fit_paths
 from gaitprior.body.osim.posing import Poser, as_tuple, read_osim
@@ -19,10 +19,12 @@ from gaitprior.body.osim.pulls import with_pulls
 from gaitprior.body.osim.tree import Tree, named
 
 
-def convert(path: Path) -> tuple[Model, Report]:
+def convert(path: Path, *, with_muscles: bool = True) -> tuple[Model, Report]:
     """The model, and a report on how it differs from the file."""
     source = read_osim(path)
     _refuse(audit.unsupported_structure(source))
+    for muscle in () if with_muscles else named(source, opensim.Muscle).values():
+        muscle.set_appliesForce(False)
     poser = Poser(source)
     coordinates = [anatomy.with_gait_limits(c) for c in poser.free_coordinates()]
     _refuse(audit.unsupported(poser, coordinates))
@@ -76,7 +78,7 @@ if __name__ == "__main__":
     opensim.Logger.setLevelString("off")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # the parent answers Ctrl-C
     try:
-        converted, report = convert(Path(sys.argv[1]))
+        converted, report = convert(Path(sys.argv[1]), with_muscles=NO_MUSCLES not in sys.argv)
         converted.save(MODEL_FILE)
         Path(REPORT_FILE).write_text(report.model_dump_json(), encoding="utf-8")
     except Exception as error:  # OpenSim raises many kinds, and each means that this file failed

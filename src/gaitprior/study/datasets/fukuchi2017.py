@@ -42,7 +42,7 @@ def fukuchi2017_references(
 def fukuchi2017_files(settings: ReferenceSettings, *, sealed: bool = False) -> list[str]:
     """The files that `fukuchi2017_references` reads, relative to the raw-data folder."""
     people = _runners(settings, sealed)
-    trials = [_files(person, speed) for person in people for speed in SPEEDS_MPS]
+    trials = [trial_files(person, speed) for person in people for speed in SPEEDS_MPS]
     return [PEOPLE_FILE, *(file for trial in trials for file in trial)]
 
 
@@ -59,7 +59,7 @@ def read_strides(
     raw_folder: Path, person: str, speed_mps: float, settings: ReferenceSettings
 ) -> list[Stride]:
     """One trial's strides of both legs, the left ones mirrored."""
-    angle_path, force_path = (raw_folder / file for file in _files(person, speed_mps))
+    angle_path, force_path = (raw_folder / file for file in trial_files(person, speed_mps))
     angles = read_aligned_angles(angle_path, 1, settings).angles
     angles_deg = smooth_angles(angles, settings.angle_cutoff_hz).apply(np.degrees)
     plate = time_series(read_force_plates(force_path).data, xyz(["plate1_force"]), force_path)
@@ -88,6 +88,6 @@ def _runners(settings: ReferenceSettings, sealed: bool) -> list[str]:
     return [person for person in RUNNERS if (person in settings.sealed_people) == sealed]
 
 
-def _files(person: str, speed_mps: float) -> tuple[str, str]:
+def trial_files(person: str, speed_mps: float) -> tuple[str, str]:
     stem, task = f"{person}/{person.rpartition('/')[2]}", f"T{10 * speed_mps:.0f}"
     return f"{stem}_{task}_ik_complex.mot", f"{stem}run{task}.c3d"

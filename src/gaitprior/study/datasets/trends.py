@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.constants import calorie, kmh, mph
 
-from gaitprior.analysis.size import leg_length_m
 from gaitprior.base.errors import InputError
 from gaitprior.body.model import Model
+from gaitprior.body.scaling import leg_length_m
 from gaitprior.data.references import LEG_SHARE_OF_STATURE, Gait, Reference, time_scale
 from gaitprior.formats.sheet import read_sheet
 

@@ -1,6 +1,6 @@
 """Who tests the learned inverse dynamics, and who calibrates it. Everyone else may train it."""
 
-from gaitprior.data.settings import RUNNERS
+from gaitprior.data.settings import RUNNERS, VALIDATION_SETS
 
 # Chosen before any network was trained. They include all whose own scaled model is public, bar
 # the one slow walker, since only those have OpenSim's inverse dynamics as a truth.
@@ -28,3 +28,10 @@ VALIDATION = (
     "stanford2013/subject10",
     "vanderzee2022/p5",
 )
+
+
+def role_of(person: str) -> str:
+    """One of test, validation and training; or none, for the rest of a set that never trains."""
+    if person in (*TEST, *VALIDATION):
+        return "test" if person in TEST else "validation"
+    return "none" if person.partition("/")[0] in VALIDATION_SETS else "training"

@@ -14,9 +14,10 @@ from scipy.stats import circmean
 
 from gaitprior.analysis.cycle import of_kind, powers_w, sampled
 from gaitprior.analysis.measures import correlation, rms
-from gaitprior.analysis.size import leg_length_m, reference_for
+from gaitprior.analysis.size import reference_for
 from gaitprior.analysis.summary import gait_of
 from gaitprior.body.muscle import activation_after
+from gaitprior.body.scaling import leg_length_m
 from gaitprior.data.cycles import SAMPLES
 from gaitprior.data.references import Reference, time_scale
 from gaitprior.ocp.solution import Solution
