@@ -2,7 +2,7 @@
 
 from gaitprior.data.settings import RUNNERS, VALIDATION_SETS
 
-# Chosen before any network was trained. They include all whose own scaled model is public, bar
+# No choice rests on their scores. They include all whose own scaled model is public, bar
 # the one slow walker, since only those have OpenSim's inverse dynamics as a truth.
 TEST = (
     "hamner2010/subject02",
@@ -10,8 +10,7 @@ TEST = (
     "opensim_examples/rajagopal",
     "stanford2013/subject01",
     "uhlrich2022/Subject1",
-    RUNNERS[0],
-    *RUNNERS[2::3],
+    *(RUNNERS[place] for place in (0, 6, 7, 9, 10)),  # every third is for the prior's final test
     *(f"li2020/S{number:02}" for number in (4, 6, 9, 12)),
     *(f"schreiber2019/{number}" for number in (2014007, 2014019, 2014048, 2015026, 2015043)),
     *(f"vanderzee2022/p{number}" for number in (3, 7)),
