@@ -51,7 +51,7 @@ OBJECTIVES = {
 }
 # Healthy people keep their habits under a load or a device. Changed muscles may not allow that.
 _USUAL_CURVATURE, _CURVATURE_WITH_CHANGED_MUSCLES = 0.2, 0.08
-# A user's term of any other name takes the place of a built-in one, so a new term breaks no program.
+# A user's term of any other name replaces a built-in one, so a new term breaks no program.
 _RESERVED_TERMS = (
     *("prior", "energy", "effort", "recruitment", "arm_torque", "roughness"),
     *("anchored_prior", "anchored_rhythm"),
