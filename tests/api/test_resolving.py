@@ -52,7 +52,7 @@ def test_no_route_runs_the_file_that_a_stored_gait_names(store, command):
 def test_an_archive_names_no_code(shipped_walk):
     scenario = {"costs": {"mine": {"file": "term.txt", "weight": 2}}}
     solve = Solve(scenario=scenario, record=shipped_walk.record, parent=None, prior_sha256="")
-    assert solve.scenario == Scenario(costs={"mine": {"weight": 2}})
+    assert solve.scenario.costs == Scenario(costs={"mine": {"weight": 2}}).costs
 
 
 def test_a_term_without_weight_needs_no_code(store):
@@ -61,7 +61,7 @@ def test_a_term_without_weight_needs_no_code(store):
     assert not Path("ran").exists()
 
 
-def test_the_user_s_scenario_supplies_the_term_that_wsolvable_for(store):
+def test_the_user_s_scenario_supplies_the_term_that_was_solved_for(store):
     def mine(node):
         return node.speed_mps**3
 

@@ -7,6 +7,7 @@ and add a file of the new version here.
 
 import hashlib
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,8 @@ import pytest
 from safetensors import safe_open
 
 from gaitprior import Reconstruction, Scenario, Solution, assets, summarise
+from gaitprior.api.resolving import solvable
+from gaitprior.base.storage import save_arrays
 from gaitprior.body.model import Model
 from gaitprior.control.policy import Policy
 from gaitprior.data.corpus import Corpus
@@ -35,6 +38,11 @@ PEOPLE = ("lab/ann", "lab/bjørn")
 LATER_SETTINGS = {
     "weights.angles": 0.3,
     "weights.emg": 10.0,
+    "anchor.curvature": 1.0,
+    "anchor.rhythm": 0.8,  # which acts only with a curvature below 1
+    "body.basal_w_per_kg": 1.0,
+    "body.joint_damping_nms_per_rad": 1.0,
+    "body.fibre_damping_s": 0.002,
     "body.arms": "swinging",
     "body.springs.ankle_angle.clutch": "none",
     "body.springs.ankle_angle.acts": "both_ways",
@@ -188,6 +196,42 @@ def test_versions_1_and_2_of_a_solution_give_the_same_joint_forces(kind):
     pd.testing.assert_frame_equal(joint_forces_bw(old), joint_forces_bw(new))
     assert joint_forces_bw(old)["joint_force/ankle_r"].max() > 0.1
     assert not summarise(old)["joint_forces_approximate"]
+
+
+def test_a_solution_of_the_release_is_solved_again_with_the_prior_that_it_had():
+    stored = Solution.load(HERE / "solution-1.safetensors")
+    solution, prior = solvable(
+        replace(stored, scenario=stored.scenario.model_copy(update={"costs": {}})), ()
+    )
+    assert prior.digest == Prior.load(assets.PRIOR_OF_0_1_0).digest
+    assert not solution.scenario.is_anchored
+
+
+def test_a_term_of_a_user_survives_a_built_in_one_of_its_name(tmp_path):
+    arrays, meta = raw("solution-1.safetensors")
+    meta["scenario"]["costs"]["fatigue"] = {"weight": 2.0, "file": "terms.py", "function": None}
+    meta["record"]["costs"]["fatigue"], meta["record"]["weights"]["fatigue"] = 0.5, 2.0
+    save_arrays(tmp_path / "gait", arrays, meta, kind="solution", version=1)
+    loaded = Solution.load(tmp_path / "gait")
+    assert loaded.scenario.costs["fatigue"].weight == 2
+    assert summarise(loaded)["cost_terms"]["fatigue"] == {"value": 0.5, "weight": 2}
+
+
+def test_solution_2_keeps_its_baseline(tmp_path):
+    arrays, meta = raw("solution-2-anchored.safetensors")
+    loaded = Solution.load(HERE / "solution-2-anchored.safetensors")
+    loaded.save(tmp_path / "again.safetensors")
+    for gait in loaded, Solution.load(tmp_path / "again.safetensors"):
+        for own, name, stored in (
+            (gait, "nodes", meta),
+            (gait.baseline, "baseline", meta["baseline"]),
+        ):
+            np.testing.assert_array_equal(own.nodes[stored["columns"]], arrays[name])
+            assert_same_settings(own.scenario, stored["scenario"])
+            assert_holds(own.record.model_dump(mode="json"), stored["record"])
+            assert own.scenario.cost_weights["prior"] == 3
+        assert (gait.scenario.slope_percent, gait.baseline.scenario.slope_percent) == (5, 0)
+        assert gait.scenario.anchor.curvature == 0.2
 
 
 def test_archive_3():

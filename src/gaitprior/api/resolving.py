@@ -28,7 +28,7 @@ def solvable(solution: Solution, supplied: Sequence[Scenario]) -> tuple[Solution
     # A term without weight changes no gait, so its code is not asked for.
     idle = [name for name in solution.scenario.costs if not record.weights.get(name)]
     offers = {n: _offers(n, scenarios) for n in solution.scenario.costs if n not in idle}
-    source, prior = _prior(solution, scenarios)
+    source, prior = _prior(solution, [*scenarios, Scenario(prior=assets.PRIOR_OF_0_1_0)])
     costs = {name: _cost(name, own, solution, prior) for name, own in offers.items()}
     scenario = solution.scenario.model_copy(update={"costs": costs, "prior": source.prior})
     weights = {name: weight for name, weight in record.weights.items() if name not in idle}
@@ -49,7 +49,7 @@ def _offers(name: str, scenarios: Sequence[Scenario]) -> list[OwnCost]:
 def _cost(name: str, offers: Sequence[OwnCost], solution: Solution, prior: Prior) -> OwnCost:
     for cost in offers:
         if _gives_recorded(name, solution, prior, {name: cost}):
-            return cost
+            return cost.model_copy(update={"weight": solution.record.weights[name]})
     raise InputError(
         f"costs.{name}: {offers[-1].file or 'the function'} does not give the value that was "
         "solved for; it has changed since, or is another gait's"

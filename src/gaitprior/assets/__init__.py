@@ -6,6 +6,7 @@ FOLDER = Path(__file__).parent
 MODEL = FOLDER / "model.json"
 PRIOR = FOLDER / "prior.safetensors"
 DYNAMICS = FOLDER / "dynamics.safetensors"
+PRIOR_OF_0_1_0 = FOLDER / "prior-0.1.0.safetensors"  # its results need it, so it never changes
 REFERENCES = FOLDER / "references.safetensors"
 POLICY = FOLDER / "policy.safetensors"
 GAITS = FOLDER / "gaits"

@@ -25,8 +25,7 @@ from gaitprior.study.packing import from_planes, packed, planes, rounded, unpack
 
 FORMAT_VERSION = 3
 FILE_NAME = "solutions.safetensors"
-# Version 1 leaves out the prior that gaitprior 0.1.0 shipped. This copy must never change.
-_PRIOR_OF_VERSION_1 = Path(__file__).with_name("prior-0.1.0.safetensors")
+_PRIOR_OF_VERSION_1 = assets.PRIOR_OF_0_1_0  # which that version leaves out
 
 
 class Solve(Settings):
