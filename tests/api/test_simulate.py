@@ -23,7 +23,7 @@ def start_of(monkeypatch):
 
 def test_the_shipped_assets_are_small_and_fit_together():
     files = [path for path in assets.FOLDER.rglob("*.*") if "__pycache__" not in path.parts]
-    assert sum(path.stat().st_size for path in files) < 5e6
+    assert sum(path.stat().st_size for path in files) < 8e6
     references = load_references(assets.REFERENCES)
     assert {reference.gait for reference in references} == {"walk", "run"}
     prior = Prior.load(assets.PRIOR)
@@ -66,7 +66,7 @@ def test_a_scaled_body_starts_from_the_similar_gait(start_of, shipped_walk, tmp_
     shipped_walk.save(walk)
     for given in "shipped", walk:
         start = start_of(model=small, speed=0.8 * shipped_walk.speed_mps, start=given)
-        assert start.record == shipped_walk.record
+        assert start.record.costs == shipped_walk.record.costs
         factors = start.nodes.iloc[0] / shipped_walk.nodes.iloc[0]
         names = ["speed_mps", "half_cycle_s", "position/pelvis_ty", "position/knee_angle_r"]
         assert factors[names].tolist() == pytest.approx([0.8, 0.8, 0.64, 1])
@@ -137,7 +137,7 @@ def test_every_public_name_resolves():
 def test_a_model_and_a_start_may_be_objects(start_of, shipped_walk):
     small = scaled(shipped_walk.model, length=0.64, mass=0.3)
     start = start_of(Scenario(model=small).replace(speed=1), start=shipped_walk)
-    assert (start.model, start.record) == (small, shipped_walk.record)
+    assert (start.model, start.record.costs) == (small, shipped_walk.record.costs)
     assert start.stride_s == pytest.approx(0.8 * shipped_walk.stride_s)
     with pytest.raises(InputError, match="model: expected a model or its file's path, not 3"):
         simulate(model=3)

@@ -16,7 +16,7 @@ from gaitprior.study.archive import FILE_NAME, Archive
 from gaitprior.study.jobs import Needs
 from gaitprior.study.plan import Plan
 
-MAX_PUBLISHED_BYTES, MAX_ASSET_BYTES = 30_000_000, 5_000_000
+MAX_PUBLISHED_BYTES, MAX_ASSET_BYTES = 30_000_000, 8_000_000
 # bovi2011 restates a publication's curves, which may not be redistributed.
 SHIPPED_SOURCES = "walkers", "fukuchi2017"
 
