@@ -44,6 +44,7 @@ def mocos_task() -> Scenario:
         body={
             "strength": task.strength,
             "tendon_strain": task.tendon_strain_at_max_force,
+            "joint_damping_nms_per_rad": task.joint_damping_nms_per_rad,
             "subtalar_stiffness_nm_per_rad": 0,
             "toe_stiffness_nm_per_rad": 0,
         },

@@ -168,17 +168,18 @@ def test_the_first_peak_ends_loading_and_the_highest_makes_a_run_plyometric(pose
     assert value("plyometric", posed({"force/grf_y_r": 1.5 * force_bw}))
 
 
-def bhargava_cost(gait):
-    return cost_of_transport(muscle_rate_w(gait, "bhargava") / gait.model.mass_kg, gait.speed_mps)
+def recomputed_cost(gait):
+    muscles_w_per_kg = muscle_rate_w(gait, gait.scenario.energy_model) / gait.model.mass_kg
+    return cost_of_transport(muscles_w_per_kg, gait.body.basal_w_per_kg, gait.speed_mps)
 
 
 def test_a_gaits_own_energy_model_gives_its_own_cost(shipped_walk, reevaluated):
     walk = reevaluated(shipped_walk)
     own = summarise(walk)["cost_of_transport"]
-    assert bhargava_cost(walk) == pytest.approx(own)
+    assert recomputed_cost(walk) == pytest.approx(own)
     assert 0.02 < abs(value("cost_umberger", walk) / own - 1) < 0.5
 
 
 def test_the_shipped_gaits_have_the_cost_of_the_present_equations(shipped_gait):
     stored = summarise(shipped_gait)["cost_of_transport"]
-    assert bhargava_cost(shipped_gait) == pytest.approx(stored)
+    assert recomputed_cost(shipped_gait) == pytest.approx(stored)

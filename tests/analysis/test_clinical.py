@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from gaitprior.analysis.catalogue import measure
-from gaitprior.body.energy import BASAL_RATE_W_PER_KG
 from gaitprior.prediction.guess import _pelvis_height_m
 
 NODE = np.arange(50)
@@ -104,10 +103,11 @@ def test_peak_moments_and_powers_have_their_direction(posed, name, coordinate, e
     assert of_legs(name, gait) == pytest.approx([0, expected / gait.model.mass_kg])
 
 
-def test_the_net_cost_is_that_of_the_muscles_alone(posed):
+def test_the_net_cost_is_over_that_of_standing(posed):
     gait = posed({"metabolic_rate/soleus_r": 250})
     [cost] = measure(gait, ["net_cost_of_transport"]).values()
-    assert cost == pytest.approx(250 / 1.25 / gait.model.mass_kg)
+    over_standing = 250 / gait.model.mass_kg - 0.3 * gait.body.basal_w_per_kg
+    assert cost == pytest.approx(over_standing / 1.25)
 
 
 def test_a_foot_that_is_never_loaded_has_no_stance(posed):
@@ -116,11 +116,12 @@ def test_a_foot_that_is_never_loaded_has_no_stance(posed):
         assert of_legs(name, gait) == [pytest.approx(0), None]
 
 
-def test_power_is_the_rate_of_the_muscles_with_or_without_the_basal_one(posed):
+def test_power_is_the_rate_of_the_whole_body_with_or_without_that_of_standing(posed):
     gait = posed({"metabolic_rate/soleus_r": 250, "half_cycle_s": 0.4})
     names = "net_metabolic_power_w_per_kg", "metabolic_power_w_per_kg", "stride_frequency_hz"
-    net = 250 / gait.model.mass_kg
-    assert [*measure(gait, names).values()] == pytest.approx([net, net + BASAL_RATE_W_PER_KG, 1.25])
+    basal = gait.body.basal_w_per_kg
+    gross = 250 / gait.model.mass_kg + basal
+    assert [*measure(gait, names).values()] == pytest.approx([gross - 1.3 * basal, gross, 1.25])
 
 
 def test_each_peak_of_the_force_is_found_wherever_the_cycle_starts(posed):

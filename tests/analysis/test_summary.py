@@ -7,7 +7,6 @@ import pytest
 from gaitprior import InputError, Scenario, assets, summarise
 from gaitprior.analysis.cycle import measured_cycle, of_kind
 from gaitprior.analysis.summary import score_solution
-from gaitprior.body.energy import BASAL_RATE_W_PER_KG
 from gaitprior.data.references import load_references, reference_at
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
 
@@ -27,7 +26,7 @@ def test_cadence_and_cost_follow_their_definitions(shipped_walk):
     rates = {f"metabolic_rate/{name}": share_w for name in muscles}
     summary = summarise(with_columns(shipped_walk, {HALF_CYCLE: 0.5, SPEED: 2.0, **rates}))
     assert summary["cadence_spm"] == 120
-    assert summary["cost_of_transport"] == pytest.approx((3 + BASAL_RATE_W_PER_KG) / 2)
+    assert summary["cost_of_transport"] == pytest.approx((3 + shipped_walk.body.basal_w_per_kg) / 2)
 
 
 @pytest.mark.parametrize(

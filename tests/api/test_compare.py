@@ -111,7 +111,7 @@ def test_robust_gives_ranges_and_flags_and_records_a_failure(
     def solve(scenario, model, prior, start):
         """B's ankle and knee depend on the prior, its hip on the start. A fine mesh fails."""
         assert (start is None) == (scenario.start == "generic")
-        if scenario.body.strength == 2:
+        if scenario.body.strength is None:
             return shipped_walk
         if scenario.nodes > 25:
             failed = shipped_walk.record.model_copy(update={"status": "stalled"})

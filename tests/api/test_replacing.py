@@ -34,7 +34,13 @@ def written(tmp_path_factory, shipped_walk):
 @pytest.fixture(params=["with manifests", "as version 0.1.0 wrote it"])
 def folder(request, written, tmp_path):
     left_out = [] if request.param == "with manifests" else [".*"]
-    return shutil.copytree(written, tmp_path / "walk", ignore=shutil.ignore_patterns(*left_out))
+    folder = shutil.copytree(written, tmp_path / "walk", ignore=shutil.ignore_patterns(*left_out))
+    if left_out:  # its comparison had no names either
+        table = "comparison/comparison.csv"
+        cells = pd.read_csv(folder / table, dtype=str).drop(columns=["a_name", "b_name"])
+        cells.to_csv(folder / table, index=False, lineterminator="\n")
+        shutil.copystat(written / table, folder / table)
+    return folder
 
 
 def test_stale_files_go_with_the_result_and_the_user_s_stay(folder, shipped_run):

@@ -32,8 +32,13 @@ def test_the_task_restates_the_bodys_constants(moco):
         for name, value in vars(module).items()
     }
     restated = {name: value for name, value in vars(moco.Task()).items() if name in ours}
-    assert len(restated) == 9
+    assert len(restated) == 8
     assert restated == {name: ours[name] for name in restated}
+
+
+def test_our_joints_are_damped_as_mocos(moco, shipped_walk):
+    body = importlib.import_module("baselines").mocos_task().edited(shipped_walk.model)
+    assert {*body.joint_damping_nms_per_rad.values()} == {moco.Task().joint_damping_nms_per_rad}
 
 
 @pytest.mark.parametrize(

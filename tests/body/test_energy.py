@@ -20,6 +20,7 @@ MUSCLE = Properties(
     max_velocity_lopt_per_s=10.0,
     fast_twitch_share=0.25,
     mass_kg=0.5,
+    damping_s=0.002,
 )
 # At full activation: 0.2·0.5·(133·0.25 + 40·0.75) and 0.5·(111·0.25 + 74·0.75).
 ACTIVATION_HEAT_W, MAINTENANCE_HEAT_W = 6.325, 41.625
@@ -86,7 +87,7 @@ def test_smoothing_changes_little(velocity_per_s):
 
 
 def test_cost_of_transport_includes_the_basal_rate():
-    assert cost_of_transport(3.5, 1.5) == pytest.approx(3.0)
+    assert cost_of_transport(3.3, 1.2, 1.5) == pytest.approx(3.0)
 
 
 def test_a_scenario_offers_every_model():
@@ -143,6 +144,18 @@ def test_the_swap_exchanges_shortening_and_lengthening_heat():
     assert rates_w == pytest.approx([200 * 1.157 * shortening, -200 * (0.16 + 0.18 * lengthening)])
 
 
+@pytest.mark.parametrize(
+    ("activation", "velocity_per_s", "cost_per_joule"),
+    [(1, 0, 0), (1, -2, 3.6), (0.5, -2, 2.3), (1, 2, 2.2), (0.5, 2, 2.2)],
+)
+def test_the_calibrated_model_holds_as_bhargavas_and_pays_for_each_joule(
+    activation, velocity_per_s, cost_per_joule
+):
+    force_n = 1000 * Fibre(activation, 0.9, velocity_per_s).active_force(MUSCLE)
+    expected_w = rate_w(activation, 0.9) + cost_per_joule * force_n * 0.1 * abs(velocity_per_s)
+    assert model_w("calibrated", activation, 0.9, velocity_per_s) == pytest.approx(expected_w)
+
+
 @pytest.mark.parametrize("name", MODELS)
 def test_rest_is_free_and_has_derivatives(name):
     state = ca.SX.sym("state", 4)
@@ -155,4 +168,5 @@ def test_rest_is_free_and_has_derivatives(name):
 @pytest.mark.parametrize("state", [(0.3, 0.8, -2), (0.3, 1.3, 2), (1, 0.8, -1)])
 def test_each_smooth_model_is_near_its_exact_one(name, state):
     smooth_w, exact_w = model_w(name, *state, smoothing=1), model_w(name, *state)
-    assert smooth_w != exact_w and smooth_w == pytest.approx(exact_w, rel=0.03, abs=0.3)
+    share = 0.06 if name == "calibrated" else 0.03  # it rounds the kink of work more widely
+    assert smooth_w != exact_w and smooth_w == pytest.approx(exact_w, rel=share, abs=0.3)

@@ -11,7 +11,7 @@ from gaitprior.body.energy import MODELS
 from gaitprior.body.muscle import Fibre, Properties
 
 FAST, SLOW = 0.6, 0.4
-MUSCLE = Properties(900.0, 0.12, 0.25, 0.04, 0.0, 10.0, FAST, 0.45)
+MUSCLE = Properties(900.0, 0.12, 0.25, 0.04, 0.0, 10.0, FAST, 0.45, 0.002)
 STATES = pd.DataFrame(
     product(
         (0.1, 0.3, 0.6, 0.95),

@@ -14,6 +14,7 @@ MUSCLE = Properties(
     max_velocity_lopt_per_s=10.0,
     fast_twitch_share=0.5,
     mass_kg=0.4,
+    damping_s=0.002,
 )
 
 
@@ -70,7 +71,7 @@ def test_isometric_force_peaks_at_the_optimal_length(sharp):
 def test_a_relaxed_fibre_only_resists_stretch_and_speed(sharp):
     assert Fibre(0.0, 0.8, 0.0).force(MUSCLE) == 0
     assert Fibre(0.0, 1.5, 0.0).force(MUSCLE) == pytest.approx(0.25 / muscle.FORCE_LENGTH_WIDTH)
-    assert Fibre(0.0, 0.8, 3.0).force(MUSCLE) == pytest.approx(3 * muscle.FIBRE_DAMPING_S)
+    assert Fibre(0.0, 0.8, 3.0).force(MUSCLE) == pytest.approx(3 * MUSCLE.damping_s)
 
 
 @pytest.mark.parametrize("activation", [0.2, 1.0])
@@ -99,7 +100,10 @@ def test_activation_against_an_ode_solver(start, u):
 
 def test_no_tendon_stretches_by_more_than_a_share_of_its_fibre(shipped):
     def strains(wanted):
-        return [Properties.of(m, strength=1, mass=1, tendon_strain=wanted) for m in shipped.muscles]
+        return [
+            Properties.of(m, strength=1, mass=1, tendon_strain=wanted, damping_s=0.002)
+            for m in shipped.muscles
+        ]
 
     assert {p.tendon_strain for p in strains(0.04)} == {0.04}  # the paper's are all below it
     stretches = [
@@ -110,7 +114,7 @@ def test_no_tendon_stretches_by_more_than_a_share_of_its_fibre(shipped):
 
 def test_strength_and_mass_scale_apart(shipped):
     source = shipped.muscles[0]
-    strong = Properties.of(source, strength=1.5, mass=1.2, tendon_strain=0.04)
+    strong = Properties.of(source, strength=1.5, mass=1.2, tendon_strain=0.04, damping_s=0.002)
     assert strong.max_force_n == 1.5 * source.max_force_n
     mass_kg = source.max_force_n * source.optimal_length_m * 1059.7 / 0.25e6
     assert strong.mass_kg == pytest.approx(1.2 * mass_kg)

@@ -58,7 +58,7 @@ def test_the_soles_keep_their_place_on_the_body(shipped, small, random_states, m
 
 
 def unedited(muscle):
-    return Properties.of(muscle, strength=1, mass=1, tendon_strain=0.04)
+    return Properties.of(muscle, strength=1, mass=1, tendon_strain=0.04, damping_s=0.002)
 
 
 def test_fibres_work_at_the_same_relative_length(shipped, small, random_states):

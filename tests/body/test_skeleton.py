@@ -110,11 +110,9 @@ def test_passive_moment(angle, excess):
     joint = Coordinate(
         name="q", kind="rotation", axis=Z, default=0.1, range=(-1, 2), passive_limits=(-0.5, 1)
     )
-    expected = (
-        -skeleton.JOINT_STIFFNESS_NM_PER_RAD * (angle - 0.1)
-        - skeleton.JOINT_DAMPING_NMS_PER_RAD * 2.0
-        - skeleton.LIMIT_STIFFNESS_NM_PER_RAD2 * excess * abs(excess)
-    )
+    expected = -skeleton.JOINT_STIFFNESS_NM_PER_RAD * (
+        angle - 0.1
+    ) - skeleton.LIMIT_STIFFNESS_NM_PER_RAD2 * excess * abs(excess)
     rounding = skeleton.LIMIT_STIFFNESS_NM_PER_RAD2 * skeleton._LIMIT_SMOOTHING_RAD**2
     tolerance = rounding if excess else rounding / 100
-    assert passive_moment_nm(joint, angle, 2.0) == pytest.approx(expected, abs=tolerance)
+    assert passive_moment_nm(joint, angle) == pytest.approx(expected, abs=tolerance)

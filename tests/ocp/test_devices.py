@@ -209,7 +209,7 @@ def test_muscle_edits_reach_only_their_muscles(posed):
     assert caps == {"activation/glut_med1_r": 0.3, "activation/glut_med1_l": 0.3}
 
 
-@pytest.mark.parametrize("model", ["bhargava", "umberger", "houdijk", "lichtwark"])
+@pytest.mark.parametrize("model", ["calibrated", "bhargava", "umberger", "houdijk", "lichtwark"])
 def test_a_muscle_without_strength_has_finite_derivatives(posed, model):
     problem, x = posed({"muscles": {"soleus": {"strength": 0}}}, energy_model=model)
     assert np.isfinite(problem.assembly.hessian(x, np.ones(len(problem.rows))).data).all()

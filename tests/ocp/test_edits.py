@@ -115,6 +115,13 @@ def test_a_load_acts_as_a_segment_of_that_mass(change, usual):
     assert added["balance/pelvis_ty"].mean() == pytest.approx(20 / model.mass_kg, rel=0.01)
 
 
+def test_a_joints_damping_resists_its_speed(posed):
+    (problem, x), free = (posed(Scenario(), body={"joint_damping_nms_per_rad": d}) for d in (3, 0))
+    added = (rows(problem, x) - rows(*free))["balance/knee_angle_r"]
+    speed = problem.mesh.motion(x)["velocity/knee_angle_r"][: len(added)]
+    np.testing.assert_allclose(added * problem.body.numbers["unit/knee_angle_r"], 3 * speed)
+
+
 def test_a_slope_tilts_gravity(posed, usual):
     uphill = rows(*posed(example("uphill")))
     added, angle = uphill - rows(*usual), np.arctan(0.1)
@@ -221,7 +228,9 @@ def test_an_unknown_acts_as_the_constant_that_it_stands_for(
         "muscles": {"soleus": {"strength": 0.6, "mass": 1}},
         "springs": {"ankle_angle": {"neutral_deg": np.degrees(0.1)}},
     }
-    fixed, variables = posed(scenario, body=edits, contact={"damping_s_per_m": 3})
+    fixed, variables = posed(
+        scenario, body=edits, contact={"damping_s_per_m": 2 * scenario.contact.damping_s_per_m}
+    )
     body = scenario.edited(fixed.model).with_unknowns(
         calf=Unknown(("soleus_r/max_force_n", "soleus_l/max_force_n")),
         neutral=Unknown(("spring/0/neutral_rad", "spring/1/neutral_rad"), unit=0.5),

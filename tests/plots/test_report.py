@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from gaitprior.analysis.catalogue import measure
-from gaitprior.analysis.edits import edited_joints, edited_muscles, shipped_baseline
+from gaitprior.analysis.edits import edited_joints, edited_muscles, edited_parts
+from gaitprior.api.export import report_of
 from gaitprior.plots.measures import measure_lines
 from gaitprior.plots.report import plot_report
 
@@ -32,20 +33,13 @@ def test_nerves_and_arms_are_edits_too(edited):
     nerves = {"tib_ant_r": {"max_activation": 0}, "soleus_l": {"reflex_gain_s": 1}}
     assert edited_muscles(edited(body={"muscles": nerves})) == ["soleus_l", "tib_ant_r"]
     bound = edited(body={"arms": "bound"})
-    assert "arm_flex_r" in edited_joints(bound) and shipped_baseline(bound)
+    assert "arm_flex_r" in edited_joints(bound)
 
 
-def test_a_shipped_gait_is_a_baseline_only_for_its_own_body_and_task(edited, shipped_walk):
+def test_a_report_draws_a_gaits_own_baseline(edited, shipped_walk, text_of):
     weak = edited(body=WEAK)
-    assert shipped_baseline(weak).nodes.equals(shipped_walk.nodes)
-    assert shipped_baseline(edited()) is None
-    for other in {"speed": 1.3}, {"slope_percent": 2}, {"contact": {"toe_reach": 1}}:
-        assert shipped_baseline(edited(body=WEAK, **other)) is None
-    assert shipped_baseline(edited(body=WEAK | {"strength": 1})) is None
-    lighter = weak.record.model_copy(update={"weights": weak.record.weights | {"prior": 1}})
-    assert shipped_baseline(replace(weak, record=lighter)) is None
-    smaller = weak.model.model_copy(update={"gravity_mps2": 5})
-    assert shipped_baseline(replace(weak, model=smaller)) is None
+    assert "unedited" not in text_of(report_of(weak))
+    assert "unedited, at 1.20 m/s" in text_of(report_of(replace(weak, baseline=shipped_walk)))
 
 
 def test_an_edited_muscle_is_drawn_over_the_unedited_one(edited, shipped_walk):
@@ -72,4 +66,4 @@ def test_a_reflex_bound_arms_and_a_band_are_edits(edited):
         "soleus_r"
     ]
     for body in {"arms": "bound"}, {"spring_between_feet": {"stiffness_n_per_m": 100}}:
-        assert shipped_baseline(edited(body=body))
+        assert edited_parts(edited(body=body).scenario) == [*body]

@@ -12,6 +12,8 @@ from gaitprior.prior.density import Prior
 
 CHOICES = {"objective": "effort", "start": "generic", "energy_model": "umberger"}
 CHOICES["body.muscles"] = {"soleus": {"strength": 0.5}}
+CHOICES |= {"body.own_muscles": CHOICES["body.muscles"], "body.strength": 1, "body.muscle_mass": 1}
+CHOICES |= {"body.basal_w_per_kg": 1, "body.joint_damping_nms_per_rad": 2}
 TESTED_APART = ("gait", "seed", "model", "prior", "slope_percent", "solver.full_cycle")
 TESTED_APART += ("body.loads", "body.springs", "body.exoskeletons", "contact.shoes")
 TESTED_APART += (
@@ -20,6 +22,10 @@ TESTED_APART += (
     "body.joints",
     "body.arms",
     "body.spring_between_feet",
+    "body.cuffs",
+    "person",
+    "anchor.curvature",
+    "anchor.rhythm",
 )
 DEFAULTS = Scenario().model_dump() | {"weights": Scenario().cost_weights}
 OPTIONS = [
@@ -53,7 +59,8 @@ def posed(scenario):
 @pytest.fixture(scope="module")
 def base(shipped_walk):
     start = assets.nearest_gait("walk", shipped_walk.speed_mps)
-    return Scenario().replace(speed=shipped_walk.speed_mps, start=start, solver={"nodes": 10})
+    plain = Scenario(anchor={"curvature": 1})  # or an edit would pose its baseline first
+    return plain.replace(speed=shipped_walk.speed_mps, start=start, solver={"nodes": 10})
 
 
 @pytest.fixture(scope="module")

@@ -51,7 +51,8 @@ def scaled(model: Model, *, length: float, mass: float, strength: float = 1.0) -
     # A sliding coordinate is a length too, so the polynomials that take it see it enlarged.
     growth = {c.name: length if c.kind == "translation" else 1.0 for c in model.coordinates}
     return model.with_parts(
-        strength=typical.strength(model),  # or the default would undo a change of strength
+        # The default, which is the same at any size, would undo a change of strength.
+        strength=model.strength if strength == 1 else typical.strength(model),
         coordinates=[_coordinate(c, growth[c.name]) for c in model.coordinates],
         segments=[_segment(s, length, mass, growth) for s in model.segments],
         muscles=[_muscle(m, length, strength * mass / length, growth) for m in model.muscles],

@@ -22,6 +22,8 @@ def describe_gait(summary: Mapping[str, Any]) -> str:
 
 def describe_solve(summary: Mapping[str, Any], outcome: str) -> str:
     """The outcome of a solve that converged, or else what stood in its way."""
+    from gaitprior.ocp.solution import NO_BASELINE  # slow, and `--help` does without it
+
     effort = "{iterations} iterations and {solve_seconds:.1f} s".format_map(summary)
     bounds = f"Active bounds: {_listed(summary['active_bounds'], '.3g')}"
     muscles = (
@@ -31,6 +33,12 @@ def describe_solve(summary: Mapping[str, Any], outcome: str) -> str:
         notes = [bounds] * bool(summary["active_bounds"])
         notes += [muscles] * bool(summary["saturated_muscles"])
         return "\n".join([f"Converged in {effort}.", outcome, *notes])
+    if summary["status"] == NO_BASELINE:
+        return (
+            f"Did not converge: {NO_BASELINE}, and an edit's gait is anchored at that one.\n"
+            "Try more solver.max_iterations or a start nearer to the unedited gait, "
+            "or solve without it by anchor: {curvature: 1}."
+        )
     return "\n".join(
         [
             f"Did not converge in {effort}: {summary['status']}.",

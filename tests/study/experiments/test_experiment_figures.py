@@ -102,7 +102,9 @@ def test_objectives_say_which_iterations_are_of_cold_starts(rows, draw, text_of)
 
 def test_a_speed_at_its_bound_is_hollow_and_no_part_of_the_mean(rows, draw, shipped_walk):
     def row(case, model, speed_mps, emergent=True):
-        scenario = shipped_walk.scenario.replace(speed="free", energy_model=model)
+        scenario = shipped_walk.scenario.replace(
+            speed="free", objective="energy", energy_model=model
+        )
         changes = {"case": case, "speed_mps": speed_mps, "emergent": emergent}
         return rows["walk"] | changes | {"solution": replace(shipped_walk, scenario=scenario)}
 
