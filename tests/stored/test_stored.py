@@ -240,6 +240,14 @@ def test_archive_3():
     pd.testing.assert_frame_equal(new.variables["own/walk"], old.variables["own/walk"])
 
 
+def test_archive_4():
+    old, new = (Archive.load(HERE / f"archive-{version}.safetensors") for version in (3, 4))
+    baseline = new["own/climb"].baseline
+    assert (new["own/climb"].scenario.slope_percent, [*new.baselines]) == (5, [baseline])
+    assert new[baseline].scenario == old["own/walk"].scenario.replace(anchor={"curvature": 0.2})
+    pd.testing.assert_frame_equal(new.variables[baseline], old.variables["own/walk"])
+
+
 @pytest.fixture
 def other_defaults(monkeypatch, tmp_path):
     """Those that a stored scenario leaves unstated: weights, mesh, model and prior."""

@@ -75,7 +75,8 @@ def _prior(solution: Solution, scenarios: Sequence[Scenario]) -> tuple[Scenario,
 
 def _gives_recorded(term: str, solution: Solution, prior: Prior, own: dict[str, OwnCost]) -> bool:
     scenario = solution.scenario.replace(solver={"nodes": solution.record.stages[-1].nodes})
-    problem = gait_problem(scenario.model_copy(update={"costs": own}), solution.body, prior)
+    scenario = scenario.model_copy(update={"costs": own})
+    problem = gait_problem(scenario, solution.body, prior, solution.baseline)
     value = problem.costs(problem.variables(solution.nodes))[term]
     recorded = solution.record.costs.get(term, math.nan)
     return math.isclose(value, recorded, rel_tol=_ROUNDING, abs_tol=_ROUNDING**2)

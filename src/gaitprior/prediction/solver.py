@@ -49,14 +49,16 @@ def solve(
     return _solve(scenario, model, prior, start if baseline is known else baseline, baseline)
 
 
-def _is_solution(gait: Solution, scenario: Scenario, model: Model, prior: Prior) -> bool:
-    def task(scenario: Scenario) -> dict[str, Any]:
-        stated = scenario.with_weights(scenario.cost_weights)
-        return stated.replace(solver={"nodes": scenario.nodes}).model_dump(exclude=_NOT_THE_TASK)
+def task_of(scenario: Scenario) -> dict[str, Any]:
+    """What two scenarios share if a gait of one can be the baseline that the other asks for."""
+    stated = scenario.with_weights(scenario.cost_weights)
+    return stated.replace(solver={"nodes": scenario.nodes}).model_dump(exclude=_NOT_THE_TASK)
 
+
+def _is_solution(gait: Solution, scenario: Scenario, model: Model, prior: Prior) -> bool:
     is_alike = gait.model == model and gait.record.prior_digest == prior.digest
     is_predicted = gait.converged and not gait.tracking and not gait.person
-    return is_alike and is_predicted and task(gait.scenario) == task(scenario)
+    return is_alike and is_predicted and task_of(gait.scenario) == task_of(scenario)
 
 
 def _solve(

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from gaitprior import assets
 from gaitprior.base.errors import InputError
@@ -23,7 +24,7 @@ from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario, StoredScenario
 from gaitprior.study.packing import from_planes, packed, planes, rounded, unpacked
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 FILE_NAME = "solutions.safetensors"
 _PRIOR_OF_VERSION_1 = assets.PRIOR_OF_0_1_0  # which that version leaves out
 
@@ -35,6 +36,7 @@ class Solve(Settings):
     record: Record
     parent: str | None  # the solve that it started from; None is the generic guess
     prior_sha256: str
+    baseline: str | None = None  # the solve or baseline at which its prior was anchored
 
 
 class _Index(Settings):
@@ -42,6 +44,7 @@ class _Index(Settings):
     model: Model
     columns: tuple[str, ...]
     solves: dict[str, Solve]
+    baselines: dict[str, Solve] = Field({})
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +54,14 @@ class Archive:
     solves: dict[str, Solve] = field(repr=False)
     variables: dict[str, pd.DataFrame] = field(repr=False)  # a row for each node of half a cycle
     priors: dict[str, bytes] = field(repr=False)  # the files, by their SHA-256
+    baselines: dict[str, Solve] = field(default_factory=dict, repr=False)  # that are no solves
 
     @classmethod
     def of(cls, study: dict[str, Any], paths: Mapping[str, Path]) -> Self:
         """Gather solution files by name. They share one model, and name their priors' files."""
         names = {path.resolve(): name for name, path in paths.items()}
         model = Solution.load(next(iter(paths.values()))).model
-        solves, variables, priors = {}, {}, {}
+        solves, variables, priors, unedited = {}, {}, {}, {}
         for name, path in paths.items():
             solution = Solution.load(path)
             scenario, start = solution.scenario, solution.scenario.start
@@ -68,19 +72,29 @@ class Archive:
                 raise InputError(f"{path}: started from {start}, which is no solve of the study")
             prior = (scenario.prior or assets.PRIOR).read_bytes()
             priors[_sha256(prior)] = prior
-            solves[name] = Solve(
-                scenario=scenario.replace(model=None, prior=None, start="generic"),
-                record=solution.record,
-                parent=parent,
-                prior_sha256=_sha256(prior),
-            )
-            solved = solution.nodes[list(_columns(scenario, model))].head(_rows(scenario))
-            variables[name] = rounded(solved)
-        return cls(study, model, solves, variables, priors)
+            solves[name], variables[name] = _parts(solution, _sha256(prior), parent)
+            if solution.baseline:
+                unedited[name] = _parts(solution.baseline, _sha256(prior))
+        known = {_sha256(planes(table)): name for name, table in variables.items()}
+        baselines = {}
+        for name, (baseline, table) in unedited.items():
+            if (digest := _sha256(planes(table))) not in known:
+                known[digest] = key = f"baseline-{digest[:12]}"
+                baselines[key], variables[key] = baseline, table
+            solves[name] = solves[name].model_copy(update={"baseline": known[digest]})
+        return cls(study, model, solves, variables, priors, baselines)
+
+    def __getitem__(self, name: str) -> Solve:
+        """A solve or a baseline."""
+        return self.solves.get(name) or self.baselines[name]
 
     def only(self, names: Sequence[str]) -> Self:
+        """These solves, with their baselines."""
         solves = {name: self.solves[name] for name in names}
-        return replace(self, solves=solves, variables={n: self.variables[n] for n in names})
+        needed = (solve.baseline for solve in solves.values())
+        baselines = {name: self[name] for name in needed if name and name not in solves}
+        variables = {name: self.variables[name] for name in solves | baselines}
+        return replace(self, solves=solves, variables=variables, baselines=baselines)
 
     def prior(self, name: str) -> Prior:
         with tempfile.TemporaryDirectory() as folder:
@@ -89,12 +103,13 @@ class Archive:
     def save_prior(self, name: str, folder: Path) -> Path:
         path = folder / assets.PRIOR.name
         with atomic_path(path) as scratch:
-            scratch.write_bytes(self.priors[self.solves[name].prior_sha256])
+            scratch.write_bytes(self.priors[self[name].prior_sha256])
         return path
 
     def save(self, path: Path) -> None:
         columns = _columns(Scenario(), self.model)
-        index = _Index(study=self.study, model=self.model, columns=columns, solves=self.solves)
+        gaits = {"solves": self.solves, "baselines": self.baselines}
+        index = _Index(study=self.study, model=self.model, columns=columns, **gaits)
         parts = {"index": index.model_dump_json().encode()}
         parts |= {f"variables/{name}": planes(table) for name, table in self.variables.items()}
         parts |= {f"priors/{sha}": prior for sha, prior in self.priors.items()}
@@ -108,12 +123,11 @@ class Archive:
         index = validate(_Index, unpacked(path, arrays, "index", json.loads), source=path)
         stored = [unpacked(path, arrays, key, bytes) for key in arrays if key.startswith("priors/")]
         priors = {_sha256(prior): prior for prior in stored}
-        solves = {
-            name: solve.model_copy(update={"scenario": as_solved(solve.scenario, solve.record)})
-            for name, solve in index.solves.items()
-        }
-        variables = {}
-        for name, solve in solves.items():
+        solves, baselines = _as_solved(index.solves), _as_solved(index.baselines)
+        gaits, variables = solves | baselines, {}
+        for name, solve in gaits.items():
+            if solve.baseline and (solve.baseline not in gaits or gaits[solve.baseline].baseline):
+                raise InputError(f"{path}: {name}: its baseline is not in the archive")
             if solve.prior_sha256 not in priors:
                 raise InputError(f"{path}: {name}: its prior is not in the archive")
             edited = solve.scenario.body.wears_devices  # only they add variables
@@ -122,7 +136,23 @@ class Archive:
             variables[name] = unpacked(path, arrays, f"variables/{name}", parse)
         if index.columns != _columns(Scenario(), index.model):
             raise InputError(f"{path}: columns: not the variables that this gaitprior solves for")
-        return cls(index.study, index.model, solves, variables, priors)
+        return cls(index.study, index.model, solves, variables, priors, baselines)
+
+
+def _parts(
+    solution: Solution, prior_sha256: str, parent: str | None = None
+) -> tuple[Solve, pd.DataFrame]:
+    scenario = solution.scenario.replace(model=None, prior=None, start="generic")
+    solved = solution.nodes[list(_columns(scenario, solution.model))].head(_rows(scenario))
+    own = Solve(scenario=scenario, record=solution.record, parent=parent, prior_sha256=prior_sha256)
+    return own, rounded(solved)
+
+
+def _as_solved(solves: Mapping[str, Solve]) -> dict[str, Solve]:
+    return {
+        name: solve.model_copy(update={"scenario": as_solved(solve.scenario, solve.record)})
+        for name, solve in solves.items()
+    }
 
 
 def _columns(scenario: Scenario, model: Model) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Whole solutions from an archive's variables, held against what was recorded of them."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,8 @@ from gaitprior.ocp.node import METABOLIC_RATE
 from gaitprior.ocp.outputs import outputs
 from gaitprior.ocp.problem import Problem
 from gaitprior.ocp.solution import Solution
-from gaitprior.prediction.problem import gait_problem
+from gaitprior.prediction.problem import anchored_weights, gait_problem
+from gaitprior.prediction.solver import task_of
 from gaitprior.study.archive import Archive
 from gaitprior.study.packing import MARGIN
 from gaitprior.study.solves import method_of
@@ -31,29 +33,42 @@ class Finding(NamedTuple):
 
 def by_problem(archive: Archive) -> list[Archive]:
     """The archive in parts, whose solves differ only in their starts and so share a `Problem`."""
-    groups: dict[tuple[str, str], list[str]] = {}
+    groups: dict[tuple[str, str, str | None], list[str]] = {}
     for name, solve in archive.solves.items():
         task = solve.scenario.model_dump_json(exclude={"seed", "gait"})
-        groups.setdefault((task, solve.prior_sha256), []).append(name)
+        groups.setdefault((task, solve.prior_sha256, solve.baseline), []).append(name)
     return [archive.only(names) for names in groups.values()]
 
 
 def problem_of(archive: Archive, name: str) -> Problem:
     """Its problem lacks the cost terms of a user's own, whose code an archive does not hold."""
-    scenario = archive.solves[name].scenario.model_copy(update={"costs": {}})
-    return gait_problem(scenario, scenario.edited(archive.model), archive.prior(name))
+    scenario = archive[name].scenario.model_copy(update={"costs": {}})
+    body, baseline = scenario.edited(archive.model), _baseline(archive, name)
+    return gait_problem(scenario, body, archive.prior(name), baseline)
+
+
+def _baseline(archive: Archive, name: str) -> Solution | None:
+    unedited = archive[name].baseline
+    return _checked(archive, unedited)[0] if unedited else None
+
+
+@lru_cache(maxsize=1)  # the solves of a part share their baseline
+def _checked(archive: Archive, name: str) -> tuple[Solution, list[str]]:
+    solution = rebuilt(archive, name, problem := problem_of(archive, name))
+    return solution, list(_faults(archive, name, solution, problem))
 
 
 def rebuilt(archive: Archive, name: str, problem: Problem) -> Solution:
     """Its record keeps how the solve went. All that follows from the variables is worked out."""
-    solve, variables = archive.solves[name], _vector(archive.variables[name], problem)
+    solve, variables = archive[name], _vector(archive.variables[name], problem)
     own = {term: solve.record.costs[term] for term in solve.scenario.costs}
     prior, costs = archive.prior(name), problem.costs(variables) | own
     balanced = problem.with_true_rate(variables)  # a wrong rate must not hide another residual
+    weights = solve.scenario.cost_weights
     record = solve.record.model_copy(
         update={
             "costs": costs,
-            "weights": solve.scenario.cost_weights,
+            "weights": anchored_weights(solve.scenario, weights) if solve.baseline else weights,
             "diagnosis": diagnose(problem.assembly, balanced),
             "prior_surprise": prior.surprise(costs["prior"]),
             "prior_people": (*prior.trained_on, *prior.validated_on),
@@ -61,7 +76,8 @@ def rebuilt(archive: Archive, name: str, problem: Problem) -> Solution:
     )
     start = solution_path(Path(), solve.parent) if solve.parent else solve.scenario.start
     nodes = problem.mesh.motion(variables).join(outputs(problem.body, problem.mesh, variables))
-    return Solution(solve.scenario.replace(start=start), archive.model, record, nodes)
+    scenario, baseline = solve.scenario.replace(start=start), _baseline(archive, name)
+    return Solution(scenario, archive.model, record, nodes, baseline=baseline)
 
 
 def rate_change(archive: Archive, name: str, problem: Problem) -> float:
@@ -82,7 +98,7 @@ def recompute(part: Archive, folder: Path) -> list[Finding]:
         solution = rebuilt(part, name, problem)
         solution.save(solution_path(folder, name))
         residual = solution.record.diagnosis.max_constraint_violation
-        faults = list(_faults(part, name, solution, problem))
+        faults = [*_faults(part, name, solution, problem), *_baseline_faults(part, name)]
         change = rate_change(part, name, problem)
         findings.append(Finding(name, solution.converged, residual, faults, change))
     return findings
@@ -111,8 +127,16 @@ def _vector(half: pd.DataFrame, problem: Problem) -> np.ndarray:
     return problem.mesh.pack({name: half[name].to_numpy() for name in half.columns})
 
 
+def _baseline_faults(archive: Archive, name: str) -> Iterator[str]:
+    if not (unedited := archive[name].baseline):
+        return
+    if task_of(archive[unedited].scenario) != task_of(archive[name].scenario.unedited()):
+        yield "its baseline is of another task"
+    yield from (f"its baseline: {fault}" for fault in _checked(archive, unedited)[1])
+
+
 def _faults(archive: Archive, name: str, solution: Solution, problem: Problem) -> Iterator[str]:
-    now, then = solution.record, archive.solves[name].record
+    now, then = solution.record, archive[name].record
     if then.status == Status.CONVERGED:
         mesh, tolerance = problem.mesh, solution.scenario.solver.constraint_tolerance + MARGIN
         beyond = violations(_vector(archive.variables[name], problem), mesh.lower, mesh.upper)

@@ -168,7 +168,10 @@ def _require_its_solves(plan: Plan, archive: Archive, path: Path) -> None:
         cause = "is missing" if min(odd) in wanted else "is no solve of its config"
         raise InputError(f"{path}: {min(odd)} {cause}")
     for name, solve in archive.solves.items():
-        if solve.scenario != solves[name].scenario:
+        asked = solves[name].scenario
+        if asked.is_anchored:  # its solve states the curvature
+            asked = asked.replace(anchor={"curvature": asked.curvature})
+        if solve.scenario != asked or asked.is_anchored != bool(solve.baseline):
             raise InputError(f"{path}: {name}: its scenario is not that of its config")
         if solve.parent not in (None, *solves.ancestors(name)):
             raise InputError(f"{path}: {name}: {solve.parent} is not of its chain")
