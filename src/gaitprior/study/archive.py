@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,25 @@ from gaitprior.study.packing import from_planes, packed, planes, rounded, unpack
 FORMAT_VERSION = 4
 FILE_NAME = "solutions.safetensors"
 _PRIOR_OF_VERSION_1 = assets.PRIOR_OF_0_1_0  # which that version leaves out
+# An archive before version 4 holds no defaults. Its config left these unstated.
+_DEFAULTS_BEFORE_VERSION_4 = {
+    "objective": "energy",
+    "energy_model": "bhargava",
+    "body": {
+        "strength": 2,
+        "muscle_mass": 2,
+        "tendon_strain": 0.15,
+        "subtalar_stiffness_nm_per_rad": 25,
+        "toe_stiffness_nm_per_rad": 20,
+    },
+    "contact": {
+        "stiffness_n_per_m15": 150_000,
+        "damping_s_per_m": 1.5,
+        "slip_transition_mps": 0.5,
+        "toe_reach": 0.85,
+        "heel_drop_m": 0.008,
+    },
+}
 
 
 class Solve(Settings):
@@ -45,6 +64,7 @@ class _Index(Settings):
     columns: tuple[str, ...]
     solves: dict[str, Solve]
     baselines: dict[str, Solve] = Field({})
+    defaults: Annotated[StoredScenario, Field(_DEFAULTS_BEFORE_VERSION_4, validate_default=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +75,7 @@ class Archive:
     variables: dict[str, pd.DataFrame] = field(repr=False)  # a row for each node of half a cycle
     priors: dict[str, bytes] = field(repr=False)  # the files, by their SHA-256
     baselines: dict[str, Solve] = field(default_factory=dict, repr=False)  # that are no solves
+    defaults: Scenario = field(default_factory=Scenario, repr=False)  # what its config changed
 
     @classmethod
     def of(cls, study: dict[str, Any], paths: Mapping[str, Path]) -> Self:
@@ -108,8 +129,8 @@ class Archive:
 
     def save(self, path: Path) -> None:
         columns = _columns(Scenario(), self.model)
-        gaits = {"solves": self.solves, "baselines": self.baselines}
-        index = _Index(study=self.study, model=self.model, columns=columns, **gaits)
+        own = {name: getattr(self, name) for name in _Index.model_fields if name != "columns"}
+        index = _Index(**own, columns=columns)
         parts = {"index": index.model_dump_json().encode()}
         parts |= {f"variables/{name}": planes(table) for name, table in self.variables.items()}
         parts |= {f"priors/{sha}": prior for sha, prior in self.priors.items()}
@@ -136,7 +157,7 @@ class Archive:
             variables[name] = unpacked(path, arrays, f"variables/{name}", parse)
         if index.columns != _columns(Scenario(), index.model):
             raise InputError(f"{path}: columns: not the variables that this gaitprior solves for")
-        return cls(index.study, index.model, solves, variables, priors, baselines)
+        return cls(index.study, index.model, solves, variables, priors, baselines, index.defaults)
 
 
 def _parts(

@@ -64,6 +64,7 @@ class Block(Settings):
     vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field({})
     question: Literal["objectives", "energy_models", "weakness", "contact"] | None = None
     reuse_sweep: bool = False
+    from_first: bool = False
     finer_nodes: int | None = Field(None, ge=10, le=500)
     extra: bool = False
     module: Name | None = None  # of gaitprior.study.experiments; by default the block's namesake

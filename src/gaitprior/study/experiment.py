@@ -16,7 +16,7 @@ from gaitprior.study.rows import experiment_table
 from gaitprior.study.solves import GENERIC_BODY, Solve
 
 _MODULES = "gaitprior.study.experiments"
-_GRID_KEYS = {"cases", "vary", "question", "reuse_sweep", "finer_nodes"}
+_GRID_KEYS = {"cases", "vary", "question", "reuse_sweep", "from_first", "finer_nodes"}
 
 S = TypeVar("S", bound=Settings)
 

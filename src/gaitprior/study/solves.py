@@ -96,12 +96,17 @@ class Solves(dict[str, Solve]):
         cases = experiment.cases or {"": Scenario()}
         for method, case in product(experiment.methods, cases):
             common = overrides(experiment.scenario), overrides(cases[case])
+            suffix, start = "", None
             for number, values in enumerate(combinations(experiment.vary)):
                 changes = (nest(key, value) for key, value in values.items())
                 scenario = self.scenario(method, *common, *changes)
                 shared = swept[self._task(method, scenario)]
-                solve = shared[0] if len(shared) == 1 else self._add(method, scenario)
+                solve = (
+                    shared[0] if len(shared) == 1 else self._add(method, scenario, suffix, start)
+                )
                 yield solve, Role(method, case)
+                if experiment.from_first and number == 0:
+                    suffix, start = f"+from={_digest(solve)}", solve
                 if experiment.finer_nodes and number == 0:
                     yield self._refine(solve, experiment.finer_nodes), Role(method, case, True)
 
@@ -138,15 +143,22 @@ class Solves(dict[str, Solve]):
     ) -> str:
         base = self.scenario(method)
         usual, own = (flatten(each.model_dump(mode="json")) for each in (base, scenario))
+        # A later version's key that is off by default must not rename an archive's solves.
+        stated = flatten(overrides(scenario))
+        own = {key: v for key, v in own.items() if v or key in stated or key in usual}
         differing = [key for key in own if key == "speed" or own[key] != usual.get(key)]
         task = "+".join(f"{key}={own[key]}" for key in differing)
         if len(task) > _LONGEST_NAME or "/" in task:  # many edits, or a cost term's file
-            task = f"speed={own['speed']}+edits={hashlib.sha256(task.encode()).hexdigest()[:12]}"
+            task = f"speed={own['speed']}+edits={_digest(task)}"
         name = f"{method}/{task}{suffix}"
         self[name] = Solve(GENERIC_BODY, self._study.prior_name(method), scenario, start)
         if start:
             self._children[start].append(name)
         return name
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def method_of(solve: str) -> str:

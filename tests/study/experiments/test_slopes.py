@@ -62,3 +62,12 @@ def test_each_slope_is_set_against_the_cost_measured_on_it(walk, failed_run, tmp
     assert table["error_percent"][0] == pytest.approx(error, abs=0.1)
     assert table["error_percent"][1:].isna().all()
     assert (tmp_path / "slope_cost.pdf").exists()
+
+
+def test_each_method_s_slopes_start_from_its_own_level_walk():
+    block = {"methods": ["improved", "other"], "vary": {"slope_percent": [0, 5, 10]}}
+    experiments = {"warm": block | {"from_first": True}, "cold": block}
+    solves = Solves(Study(name="a", methods={"improved": {}, "other": {}}, experiments=experiments))
+    warm, cold = ([solves[name].start for name in solves.of_experiment[e]] for e in experiments)
+    assert warm == [None, *2 * ["improved/speed=1.3"], None, *2 * ["other/speed=1.3"]]
+    assert cold == 6 * [None]

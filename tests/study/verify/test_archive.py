@@ -6,12 +6,15 @@ import numpy as np
 import pytest
 
 from gaitprior import InputError, Solution, assets
+from gaitprior.data.download import OFFLINE_VARIABLE
 from gaitprior.prior.density import Prior
 from gaitprior.study.archive import FILE_NAME, Archive
+from gaitprior.study.files import PUBLISHED
 from gaitprior.study.packing import MARGIN
 from gaitprior.study.steps import publish
 from gaitprior.study.verify import commands
-from gaitprior.study.verify.solutions import problem_of, rebuilt
+from gaitprior.study.verify.solutions import problem_of, rebuilt, recompute
+from gaitprior.study.verify.verify import restored_plan
 
 ROOT = Path(__file__).parents[3]
 
@@ -87,3 +90,19 @@ def test_a_published_folder_over_30_mb_is_refused(published):
         file.truncate(30_000_000)
     with pytest.raises(InputError, match=r"over the limit of 30 MB; the largest are report\.html"):
         publish.require_size(published)
+
+
+def test_the_published_config_still_asks_for_the_published_solves(tmp_path, monkeypatch):
+    """Though the defaults and the scenario's keys may have changed since."""
+    monkeypatch.setenv(OFFLINE_VARIABLE, "1")
+    monkeypatch.chdir(ROOT)
+    archive = Archive.load(PUBLISHED / FILE_NAME)
+    plan = restored_plan(archive, PUBLISHED, tmp_path, download=False)
+    assert {*plan.solves.of_default_target} == {*archive.solves}
+
+
+def test_a_term_that_is_newer_than_a_solve_is_no_fault(tmp_path):
+    archive = Archive.load(ROOT / PUBLISHED / FILE_NAME)
+    name = next(name for name in archive.solves if name.startswith("faithful/"))
+    archive[name].record.costs.pop("haste", None)
+    assert recompute(archive.only([name]), tmp_path)[0].faults == []

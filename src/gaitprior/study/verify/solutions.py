@@ -145,9 +145,11 @@ def _faults(archive: Archive, name: str, solution: Solution, problem: Problem) -
             yield f"recorded as converged, but {equation} misses by {residual:.1e}"
         if not beyond.max() <= tolerance:
             yield f"recorded as converged, but {mesh.names[beyond.argmax()]} is out of bounds"
+    # A term that came after the solve has no record, and no weight.
+    terms = [term for term in now.costs if term in then.costs or now.weights.get(term)]
     recomputed, recorded = (
         {"the largest residual": record.diagnosis.max_constraint_violation}
-        | {f"the {term} term": value for term, value in record.costs.items()}
+        | {f"the {term} term": record.costs.get(term, np.nan) for term in terms}
         | {"the objective": sum(record.weights.get(n, 0) * v for n, v in record.costs.items())}
         for record in (now, then)
     )

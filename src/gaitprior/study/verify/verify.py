@@ -8,13 +8,15 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, redirect_stdout
+from functools import reduce
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from gaitprior import assets
 from gaitprior.base.errors import InputError
+from gaitprior.base.grids import flatten, nest
 from gaitprior.base.progress import progress
 from gaitprior.base.settings import validate
 from gaitprior.base.storage import copy_file
@@ -22,9 +24,10 @@ from gaitprior.data.download import OFFLINE_VARIABLE, fetch_all, is_available
 from gaitprior.data.references import load_references, save_references
 from gaitprior.data.sources import SourceFile
 from gaitprior.ocp.solution import Solution
+from gaitprior.scenario import Scenario, merge
 from gaitprior.study import reconstructions
 from gaitprior.study.archive import FILE_NAME, Archive
-from gaitprior.study.config import Study
+from gaitprior.study.config import Study, overrides
 from gaitprior.study.files import RAW
 from gaitprior.study.jobs import Job
 from gaitprior.study.plan import Plan, receipt
@@ -131,7 +134,9 @@ def restored_plan(archive: Archive, published: Path, folder: Path, *, download: 
     if not download:
         os.environ[OFFLINE_VARIABLE] = "1"
     path = published / FILE_NAME
-    study = validate(Study, archive.study, source=f"{path}: study")
+    study = _with_defaults(
+        validate(Study, archive.study, source=f"{path}: study"), archive.defaults
+    )
     tracked = (published / MARKERS).is_file()
     given = {_RUNNING: True} | ({} if tracked else {"markers": False})
 
@@ -146,6 +151,18 @@ def restored_plan(archive: Archive, published: Path, folder: Path, *, download: 
     running = [band for band in load_references(assets.REFERENCES) if band.gait == "run"]
     save_references(plan.bands(_RUNNING), running)
     return plan
+
+
+def _with_defaults(study: Study, defaults: Scenario) -> Study:
+    """Its methods state each of these defaults that the package has changed since."""
+    then, now = (flatten(scenario.model_dump()) for scenario in (defaults, Scenario()))
+    changes = (nest(key, value) for key, value in then.items() if value != now[key])
+    base = Scenario(**reduce(merge, changes, dict[str, Any]()))
+    methods = {
+        name: method.model_copy(update={"scenario": base.replace(**overrides(method.scenario))})
+        for name, method in study.methods.items()
+    }
+    return study.model_copy(update={"methods": methods})
 
 
 def jobs_for(plan: Plan, path: Path, archived: set[Path]) -> set[Job] | None:
@@ -169,6 +186,8 @@ def _require_its_solves(plan: Plan, archive: Archive, path: Path) -> None:
         raise InputError(f"{path}: {min(odd)} {cause}")
     for name, solve in archive.solves.items():
         asked = solves[name].scenario
+        if not asked.solver.nodes:  # it states its mesh if the default has changed since
+            asked = asked.replace(solver={"nodes": solve.scenario.solver.nodes})
         if asked.is_anchored:  # its solve states the curvature
             asked = asked.replace(anchor={"curvature": asked.curvature})
         if solve.scenario != asked or asked.is_anchored != bool(solve.baseline):
