@@ -300,7 +300,10 @@ class Model(Settings):
                 edited, and not the one that this model was made from.
         """
         path, header = Path(path), {"format": "gaitprior-model", "version": FORMAT_VERSION}
-        text = _one_part_a_line(header | self.model_dump() | {"seal": blank_seal("model")})
+        unstated = {"strength"} if self.strength is None else None
+        text = _one_part_a_line(
+            header | self.model_dump(exclude=unstated) | {"seal": blank_seal("model")}
+        )
         # As gaitprior 0.1.0 wrote this very model, with no seal.
         older = self.model_dump(exclude={"muscles": {"__all__": {"pulls"}}, "strength": True})
         unsealed = _one_part_a_line(header | {"version": 2} | older).encode()
