@@ -8,7 +8,7 @@ from gaitprior import Scenario
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.solution import ANCHORED
 from gaitprior.ocp.terms import anchor
-from gaitprior.prediction.problem import gait_problem
+from gaitprior.prediction.problem import asymmetry, gait_problem
 
 CURVATURE = 0.3
 RHYTHM = "anchored_rhythm"
@@ -68,6 +68,11 @@ def test_its_derivatives_away_from_the_baseline(scenario, anchored, assert_deriv
     chosen = problem.rows.pack({f"cost/{term}": 1})
     assert_derivative(lambda y: chosen @ problem.assembly.values(y), slope(problem, x, term), x)
     assert_derivative(lambda y: slope(problem, y, term), curvature(problem, x, term), x)
+
+
+def test_an_edit_of_both_sides_needs_only_half_a_cycle(anchored):
+    laden = Scenario().replace(body={"loads": {"tibia": {"mass_kg": 2}}}, solver={"nodes": 10})
+    assert asymmetry(*anchored(laden)) is None
 
 
 def test_rhythm_charges_for_a_cadence_that_the_speed_does_not_explain(scenario, anchored):

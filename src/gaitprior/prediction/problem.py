@@ -80,6 +80,7 @@ def asymmetry(problem: Problem, variables: np.ndarray) -> str | None:
     now, later = (np.abs(problem.assembly.values(v)) for v in problem.mesh.parts(variables))
     twins = rows.pack({n: now[rows.index.get(opposite(n), i)] for n, i in rows.index.items()})
     uneven = {*rows.names[~np.isclose(later, twins, rtol=_UNEVEN, atol=_UNEVEN)]}
+    uneven.discard(f"cost/{ANCHORED}")  # it would set the other half against this half's baseline
     uneven |= _one_sided_costs(problem, variables) | _one_sided_devices(problem.body)
     for name, lower, upper, _, mirror, _ in quantities.values():
         if mirror and (twin := quantities[mirror[0]]).name != name:
