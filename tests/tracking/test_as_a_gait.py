@@ -35,7 +35,9 @@ def test_it_does_not_differ_from_the_gait_that_it_follows(strides, shipped_walk)
     table = gaitprior.compare(shipped_walk, strides)
     assert table.notna().all(axis=None)
     # These two pass close to zero, so a share of them is no tolerance.
-    slack = table["measure"].map({"contact_dorsiflexion_deg": 0.2, "toe_clearance_mm": 1.5})
+    slacks = {"contact_dorsiflexion_deg": 0.2, "toe_clearance_mm": 1.5}
+    slacks["knee_power_w_per_kg"] = 0.03  # its narrow peak falls between two samples
+    slack = table["measure"].map(slacks)
     np.testing.assert_array_less(abs(table["effect"]), 0.06 * abs(table["a"]) + slack.fillna(0.01))
 
 
