@@ -33,11 +33,11 @@ def describe_solve(summary: Mapping[str, Any], outcome: str) -> str:
         notes = [bounds] * bool(summary["active_bounds"])
         notes += [muscles] * bool(summary["saturated_muscles"])
         return "\n".join([f"Converged in {effort}.", outcome, *notes])
+    advice = "Try more solver.max_iterations, a start nearer to this gait, or more body.strength."
     if summary["status"] == NO_BASELINE:
-        return (
-            f"Did not converge: {NO_BASELINE}, and an edit's gait is anchored at that one.\n"
-            "Try more solver.max_iterations or a start nearer to the unedited gait, "
-            "or solve without it by anchor: {curvature: 1}."
+        advice = (
+            "Try more solver.max_iterations, a start nearer to the unedited gait, "
+            "or anchor: {curvature: 1}, which solves without that gait."
         )
     return "\n".join(
         [
@@ -45,7 +45,7 @@ def describe_solve(summary: Mapping[str, Any], outcome: str) -> str:
             f"Worst constraints: {_listed(summary['worst_constraints'], '.1e')}",
             bounds,
             muscles,
-            "Try more solver.max_iterations, a start nearer to this gait, or more body.strength.",
+            advice,
         ]
     )
 
