@@ -211,7 +211,7 @@ experiments:
     methods: [improved, first_default, faithful, improved_no_prior]
     options:
       effects: config/what_if.yaml
-      unseal: false  # to be true only once the defaults are settled, as it spends the sealed kinds
+      unseal: true  # the defaults are settled. Whoever tunes them again needs new kinds to seal
   # The cost of walking by grade, against a measured one. See docs/validation.md.
   slopes:
     extra: true

@@ -11,8 +11,8 @@ from gaitprior.body.muscle import Fibre, Properties
 from gaitprior.body.smooth import maximum, minimum, positive, power, step
 
 # Of `calibrated`, fitted to the measured cost of slopes and loads. See docs/method.md.
-SHORTENING_HEAT = 2.6  # for each joule of work, at full activation
-LENGTHENING_COST = 2.2  # of each joule that is absorbed
+SHORTENING_HEAT = 3.0  # for each joule of work, at full activation
+LENGTHENING_COST = 1.5  # of each joule that is absorbed
 _VELOCITY_SMOOTHING_PER_S = 0.1
 _WORK_SMOOTHING = 4  # times that
 _LENGTH_SMOOTHING = 0.1
