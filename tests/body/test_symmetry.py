@@ -53,7 +53,11 @@ def test_muscles(shipped, random_states):
     image = mirrored(shipped, pose)
     for name, muscle in muscles.items():
         twin = muscles[opposite(name)]
-        assert twin.model_copy(update={"name": name, "path": muscle.path}) == muscle
+        sided = {"name": name, "path": muscle.path, "pulls": muscle.pulls}
+        assert twin.model_copy(update=sided) == muscle
+        for own, other in zip(muscle.pulls, twin.pulls, strict=True):
+            assert other.joint == opposite(own.joint)
+            np.testing.assert_allclose(other.coefficients, REFLECTION * own.coefficients, atol=1e-3)
         assert length_m(twin.path, image) == pytest.approx(length_m(muscle.path, pose), abs=1e-6)
 
 
