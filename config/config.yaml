@@ -212,6 +212,43 @@ experiments:
     options:
       effects: config/what_if.yaml
       unseal: true  # the defaults are settled. Whoever tunes them again needs new kinds to seal
+      unseal: false  # to be true only once the defaults are settled, as it spends the sealed kinds
+  # Whether impaired muscles of both legs give their textbook signs. See docs/validation.md.
+  signs:
+    extra: true
+    scenario: {speed: 1.3}
+    options:
+      impairments:
+        short_hamstrings:  # crouch
+          key: body.muscles.hamstrings.fibre_length
+          values: [0.8, 0.6, 0.5]
+          signs:
+            contact_knee_flexion_deg: &rises {expected: rises, by: 2}
+            least_stance_knee_flexion_deg: *rises
+        short_calves:  # equinus
+          key: body.muscles.triceps_surae.fibre_length
+          values: [0.8, 0.6, 0.5]
+          signs:
+            contact_dorsiflexion_deg: &falls {expected: falls, by: 2}
+            contact_foot_pitch_deg: *falls
+        weak_calves:  # calcaneal gait
+          key: body.muscles.triceps_surae.strength
+          values: [0.5, 0.2, 0.1]
+          signs:
+            dorsiflexion_deg: *rises
+            ankle_power_w_per_kg: {expected: falls, by: 0.3}
+        weak_abductors:  # Duchenne's and Trendelenburg's signs
+          key: body.muscles.hip_abductors.strength
+          values: [0.5, 0.2, 0.1]
+          signs:
+            stance_trunk_lean_deg: *rises
+            stance_pelvic_drop_deg: *rises
+        weak_dorsiflexors:  # drop foot and steppage
+          key: body.muscles.dorsiflexors.strength
+          values: [0.3, 0.1, 0]
+          signs:
+            contact_foot_pitch_deg: *falls
+            hip_flexion_deg: *rises
   # The cost of walking by grade, against a measured one. See docs/validation.md.
   slopes:
     extra: true
