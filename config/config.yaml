@@ -249,13 +249,25 @@ experiments:
           signs:
             contact_foot_pitch_deg: *falls
             hip_flexion_deg: *rises
+  # The speed and cadence that an adult and children choose. See docs/validation.md.
+  chosen_speed:
+    extra: true
+    options:
+      # The sheet's first four children who have a trial at their free speed.
+      trials: [liu2008/GIL01_free4, liu2008/GIL02_free2, liu2008/GIL03_free4, liu2008/GIL06_free2]
+      sizes:
+        small_child: {height_m: 1.25, mass_kg: 25}
+  # A run's activations against a runner's EMG. See docs/validation.md.
+  running_emg:
+    extra: true
+    vary: {speed: [3, 4]}
   # The cost of walking by grade, against a measured one. See docs/validation.md.
   slopes:
     extra: true
+    methods: [improved, first_default]
     scenario: {speed: 1.3}
-    vary:
-      weights.prior: [3, 0.3]
-      slope_percent: [-18, -10, -5, 0, 5, 10, 20]
+    vary: {slope_percent: [0, -18, -10, -5, 5, 10, 20]}
+    from_first: true
   # Cuffs fitted to synthetic, noisy recordings of these walks. See docs/cuffs.md.
   cuffs:
     extra: true

@@ -5,8 +5,8 @@
 
 hamner2013:
   role: training
-  content: 10 runners at 2, 3, 4 and 5 m/s on a treadmill, full body
-  credit: Hamner & Delp 2013, J Biomech 46:780
+  content: 10 runners at 2, 3, 4 and 5 m/s on a treadmill, full body; the EMG of one
+  credit: Hamner & Delp 2013, J Biomech 46:780; EMG envelopes by J. J. Davis
   doi: 10.1016/j.jbiomech.2012.11.024
   licence: permissive (known at second hand); the host states none
 dorn2012:

@@ -123,13 +123,26 @@ sections:
       title: Each predicted effect
       columns: [intervention, condition, measure, method, measured, predicted, unit, sealed, status, source]
     what_if_left_out: {title: Effects that the benchmark leaves out}
+    signs:
+      title: Textbook signs
+      about: Whether impaired muscles give the signs that clinicians know, and more so as they worsen.
+      columns: [impairment, value, measure, expected, unedited, predicted, has_sign, grows, net_cost_change_percent]
+    chosen_speed:
+      title: Chosen speed and cadence
+      about: A weight of the objective was set by the adult's speed, so only the children are a test.
+      columns: [body, stature_m, source, speed_mps, speed_error_percent, cadence_spm, cadence_error_percent, within_limit]
+    running_emg:
+      title: Muscles in running
+      about: Activations against one runner's EMG. His angles and forces train the prior.
+      columns: [speed, status, cadence_spm, peak_force_bw, cost_of_transport]
+    running_emg_scores: {title: Each muscle in running}
     slope_cost:
       title: Slopes
       about: The cost of walking by grade, against a measured one.
-      columns: [prior_weight, slope_percent, status, cost_of_transport, measured_cost, error_percent]
+      columns: [method, slope_percent, status, cost_of_transport, measured_cost, error_percent]
     slopes:
       title: Every solve on a slope
-      columns: [weights.prior, slope_percent, status, cadence_spm, peak_force_bw, cost_of_transport]
+      columns: [method, slope_percent, status, cadence_spm, peak_force_bw, cost_of_transport]
     cuff_recovery:
       title: Soft cuffs
       columns: [device, status, angle_noise_deg, torque_noise_nm, draws, refused, stiffness_rms_percent, damping_rms_percent]

@@ -3,7 +3,7 @@
 All curves start at foot strike, and none is shifted: timing is among the things measured.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -35,6 +35,11 @@ MUSCLES = {
     "soleus": ("soleus_r",),
     "peroneus_longus": ("per_long_r",),
     "tibialis_anterior": ("tib_ant_r",),
+    # Only the runner wore these.
+    "gluteus_medius": ("glut_med1_r", "glut_med2_r", "glut_med3_r"),
+    "semimembranosus": ("semimem_r",),
+    "vastus_lateralis": ("vas_lat_r",),
+    "gastrocnemius_lateralis": ("lat_gas_r",),
 }
 UNITS = (
     dict.fromkeys(MOMENTS, "N·m/kg")
@@ -55,16 +60,21 @@ def predicted_kinetics(solution: Solution) -> pd.DataFrame:
     """The right leg's `UNITS` over a cycle, with the signs of the measured ones."""
     model, samples = solution.model, sampled(solution)
     moments = of_kind(samples, "moment") / model.mass_kg
-    powers, activations = powers_w(samples) / model.mass_kg, of_kind(samples, "activation")
+    powers = powers_w(samples) / model.mass_kg
     curves = {}
     for joint, name in JOINTS.items():
         flexion_sign = model.coordinate[name].flexion_sign if joint == "knee" else 1
         curves[f"{joint}_moment"] = -flexion_sign * moments[name]
         curves[f"{joint}_power"] = powers[name]
-    for channel, names in MUSCLES.items():
-        activation = activations[list(names)].mean(axis=1)
-        curves[channel] = activation * (activation.max() >= SILENT)
-    return pd.DataFrame(curves)[list(UNITS)].reset_index(drop=True)
+    joints = pd.DataFrame(curves).reset_index(drop=True)
+    return joints.join(predicted_activations(samples, EMG))[list(UNITS)]
+
+
+def predicted_activations(samples: pd.DataFrame, electrodes: Iterable[str]) -> pd.DataFrame:
+    """The mean activation under each of these electrodes of `MUSCLES`, from a sampled cycle."""
+    activations = of_kind(samples, "activation").reset_index(drop=True)
+    means = pd.DataFrame({n: activations[list(MUSCLES[n])].mean(axis=1) for n in electrodes})
+    return means * (means.max() >= SILENT)
 
 
 def measured_kinetics(solution: Solution, references: Sequence[Reference]) -> Reference | None:
@@ -120,7 +130,7 @@ def compare_kinetics(predicted: pd.DataFrame, measured: pd.DataFrame) -> pd.Data
             "peak": peak,
             "timing_error_percent": timing_error_percent(ours, theirs),
         }
-        if name not in EMG:
+        if name not in MUSCLES:
             rows[name]["rms_error"] = rms((ours - theirs).to_numpy())
             rows[name]["peak_ratio"] = peak / measured_peak
     return pd.DataFrame.from_dict(rows, orient="index").reindex(columns=_MEASURES)
