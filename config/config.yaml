@@ -212,7 +212,6 @@ experiments:
     options:
       effects: config/what_if.yaml
       unseal: true  # the defaults are settled. Whoever tunes them again needs new kinds to seal
-      unseal: false  # to be true only once the defaults are settled, as it spends the sealed kinds
   # Whether impaired muscles of both legs give their textbook signs. See docs/validation.md.
   signs:
     extra: true
