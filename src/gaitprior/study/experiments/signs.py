@@ -125,6 +125,6 @@ def plot_signs(table: pd.DataFrame) -> Figure:
             column[-1].plot(factors, [0, *rows["net_cost_change_percent"]], **line)
             column[-1].set_ylabel("Change of net cost (%)", fontsize="small")
             factor = first["key"].rpartition(".")[2].replace("_", " ").capitalize()
-            column[-1].set(xlabel=f"{factor}, times the usual", xticks=factors)
-            column[-1].invert_xaxis()
+            column[-1].set(xlabel=f"{factor} (×)", xticks=[0, 0.5, 1])
+            column[-1].set_xlim(1.05, min(factors) - 0.05)
     return figure
