@@ -267,6 +267,9 @@ experiments:
     scenario: {speed: 1.3}
     vary: {slope_percent: [0, -18, -10, -5, 5, 10, 20]}
     from_first: true
+  # Knee and hip forces against those of implants. See docs/joint-loads.md.
+  implants:
+    extra: true
   # Cuffs fitted to synthetic, noisy recordings of these walks. See docs/cuffs.md.
   cuffs:
     extra: true

@@ -140,6 +140,16 @@ liu2008:
   credit: Liu et al. 2008, J Biomech 41:3243
   doi: 10.1016/j.jbiomech.2008.07.031
   licence: unknown; the host states none
+kneeloads_jw:
+  role: other
+  content: 1 walker's knee force by an implant, with joint angles and ground forces
+  credit: the Grand Challenge's person JW; Fregly et al. 2012, J Orthop Res 30:503; inverse kinematics by G. Serrancolí's group
+  licence: the original's was not seen; the host's is MIT
+bergmann2016:
+  role: other
+  content: 10 walkers' hip forces by implants, one vector each
+  credit: Bergmann et al. 2016, PLoS ONE 11:e0155612 (OrthoLoad); reduced by M. Fischer
+  licence: OrthoLoad's terms were not seen; the host's is EUPL-1.2
 schwartz2008:
   role: other
   content: mean and SD of walking cycles of 83 children at five speeds
