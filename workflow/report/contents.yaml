@@ -160,7 +160,10 @@ sections:
     patients_surgery:
       title: A child after surgery
       about: Forecasts from the gait before it, against the measured one after.
-    implant_knee: {title: Knee forces against instrumented implants}
+    implant_knee:
+      title: Knee forces against an instrumented implant
+      about: One person. The targets are an RMS error of 0.5 body weights, and each peak within 20 %.
+      columns: [trial, gait, status, rms_bw, first_peak_error_percent, second_peak_error_percent]
     implant_hip: {title: Hip forces against instrumented implants}
 
   Other bodies and data:
