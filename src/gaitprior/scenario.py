@@ -50,7 +50,7 @@ OBJECTIVES = {
     "effort": {"prior": 3.0, "effort": 1000.0, "arm_torque": 1.0, "roughness": 6.0},
 }
 # Healthy people keep their habits under a load or a device. Changed muscles may not allow that.
-_USUAL_CURVATURE, _CURVATURE_WITH_CHANGED_MUSCLES = 0.2, 0.08
+_USUAL_CURVATURE, CURVATURE_WITH_CHANGED_MUSCLES = 0.2, 0.08
 # A user's term of any other name replaces a built-in one, so a new term breaks no program.
 _RESERVED_TERMS = (
     *("prior", "energy", "effort", "recruitment", "arm_torque", "roughness"),
@@ -280,7 +280,7 @@ class Scenario(WithDicts):
     @property
     def curvature(self) -> float:
         """The share of its curvature that an anchored prior keeps."""
-        usual = _CURVATURE_WITH_CHANGED_MUSCLES if self.body.muscles else _USUAL_CURVATURE
+        usual = CURVATURE_WITH_CHANGED_MUSCLES if self.body.muscles else _USUAL_CURVATURE
         return self.anchor.curvature or usual
 
     @property

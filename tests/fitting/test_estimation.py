@@ -21,11 +21,11 @@ def test_the_gait_moves_what_it_determines_and_leaves_the_rest():
 
 
 def test_each_unknown_changes_the_body_as_its_parameter_does(shipped_walk):
-    model, step = shipped_walk.model, 1e-6
+    model, step, plain = shipped_walk.model, 1e-6, Scenario(contact={"toe_reach": 1})
     parameters = list(parameters_of(model, {}))
-    body = with_unknowns(Scenario().edited(model), parameters)
+    body = with_unknowns(plain.edited(model), parameters)
     for parameter in parameters[::3]:
-        scenario, own = personal(Scenario(), model, {parameter: step})
+        scenario, own = personal(plain, model, {parameter: step})
         changed = scenario.edited(own).parameters
         slopes = {
             n: (changed[n] - old) / step for n, old in body.parameters.items() if changed[n] != old
@@ -34,4 +34,4 @@ def test_each_unknown_changes_the_body_as_its_parameter_does(shipped_walk):
             n: body.numbers[f"gain/{parameter.name}/{n}"]
             for n in body.unknowns[parameter.name].parameters
         }
-        assert slopes == pytest.approx(gains, rel=0.16)  # `toe_reach` shortens the toes' shift
+        assert slopes == pytest.approx(gains, rel=1e-4)

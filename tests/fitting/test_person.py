@@ -21,6 +21,7 @@ def ann(measured, tmp_path_factory):
     (folder / "ik.mot").write_text(mot_text(bent, name="ik", in_degrees=True).rstrip())
     (folder / "exam.csv").write_text("test,right,left\nplantarflexion_grade,3,\n")
     given = {"exam": folder / "exam.csv", "scenario": Scenario(solver=ROUGHLY), "estimate": ()}
+    given["weights"] = {"curvature": 0.2}  # with less, so coarse a mesh lets an edited gait shake
     gaitprior.export(gaitprior.fit(folder / "ik.mot", model=assets.MODEL, **given), folder / "ann")
     return folder / "ann"
 
@@ -67,6 +68,13 @@ def test_stated_keys_go_on_top_of_the_persons_own(ann):
     assert on_top(person, edits.replace(speed=Scenario().speed)).speed == Scenario().speed
     muscles = scenario.edited(person.model).muscles
     assert muscles["soleus_r"].max_force_n / muscles["soleus_l"].max_force_n == pytest.approx(0.75)
+
+
+def test_a_person_keeps_their_gait_under_another_prior(ann):
+    person = Solution.load(ann)
+    gait = simulate(person=person, prior=assets.FOLDER / "prior-0.1.0.safetensors")
+    assert gait.converged and gait.record.prior_digest != person.record.prior_digest
+    assert mean_deg(gait, "knee_angle_r") == pytest.approx(mean_deg(person, "knee_angle_r"), abs=1)
 
 
 def test_what_cannot_go_with_a_person_is_refused(ann, shipped_walk):

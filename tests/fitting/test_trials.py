@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 import gaitprior
 from gaitprior import InputError
+from gaitprior.body.points import markers_m
 from gaitprior.fitting.cycle import mean_cycle, resampled
 from gaitprior.fitting.trials import Files, read_motion, trial_of
 
@@ -80,6 +81,26 @@ def test_forces_go_to_their_feet_whatever_the_plates_names(measured, mot, cycle_
     cycle = cycle_of(mot(angles), mot(swapped, "grf.mot"))
     assert errors(cycle, shipped_walk, "force").max() < 0.04
     assert cycle.borne_bw == pytest.approx(1, abs=0.02)
+
+
+def test_markers_give_the_gaits_own_cycle(measured, tmp_path, cycle_of, shipped_walk):
+    seen_m = markers_m(shipped_walk.model, in_radians(measured[0][:130:2]))
+    names = [name.removesuffix("_x") for name in seen_m.columns[::3]]
+    rate_hz, rows = 1 / seen_m.index[1], seen_m.reset_index()
+    (tmp_path / "walk.trc").write_text(
+        "PathFileType\t4\t(X/Y/Z)\twalk.trc\nDataRate\tNumFrames\tNumMarkers\tUnits\n"
+        f"{rate_hz}\t{len(rows)}\t{len(names)}\tm\nFrame#\tTime\t"
+        + "\t\t\t".join(names)
+        + "\n\t\t"
+        + "\t".join(f"{axis}{n + 1}" for n in range(len(names)) for axis in "XYZ")
+        + "\n"
+        + rows.set_axis(rows.index + 1).to_csv(sep="\t", header=False)
+    )
+    cycle = cycle_of(tmp_path / "walk.trc")
+    assert (
+        np.degrees(errors(cycle, shipped_walk, "position")).filter(regex="hip|knee|ankle").max() < 2
+    )
+    assert "position/arm_flex_r" not in cycle.mean  # no marker is on an arm
 
 
 def test_a_locked_angle_and_an_odd_stride_are_left_out(measured, mot, cycle_of, shipped_walk):

@@ -307,3 +307,14 @@ def test_a_network_of_dynamics_keeps_its_estimates():
     assert network.trained_on == PEOPLE
     found = legs.force[1, 4, 1], legs.joint_moments[0, 4, 3], network.unlikeness(features)[0]
     assert found == pytest.approx((0.0245465, 0.0477894, 0.999234), rel=1e-3)
+
+
+def test_person_2():
+    person = Solution.load(HERE / "person-2.safetensors")
+    arrays, meta = raw("person-2.safetensors")
+    assert_holds(person.person.model_dump(mode="json"), meta["person"])
+    assert person.person.estimates["triceps_surae_r.strength"].value == 0.5
+    assert person.scenario.body.own_muscles["triceps_surae_r"].strength == 0.5
+    np.testing.assert_array_equal(person.nodes, arrays["nodes"])
+    np.testing.assert_array_equal(person.baseline.nodes, arrays["baseline"])
+    assert summarise(person)["angle_error_deg"] == pytest.approx(np.degrees(0.01))

@@ -20,16 +20,17 @@ from gaitprior.base.settings import Settings, validate
 from gaitprior.body.anatomy import gait_obstacles
 from gaitprior.body.model import Model
 from gaitprior.body.osim import import_model
+from gaitprior.body.typical import basal_w_per_kg, muscle_mass, strength
 from gaitprior.data.emg import ChannelMap
 from gaitprior.fitting.cycle import Cycle, mean_cycle
 from gaitprior.fitting.exam import Exam, read_exam
 from gaitprior.fitting.parameters import GROUPS, parameters_of, with_ranges
-from gaitprior.fitting.solver import fitted, trust_of
+from gaitprior.fitting.solver import Fit, trust_of
 from gaitprior.fitting.trials import Files, Trial, read_motion, trial_of
 from gaitprior.ocp.fitted import Following, Person
 from gaitprior.ocp.solution import Solution
 from gaitprior.prior.density import Prior
-from gaitprior.scenario import SPEED_RANGE_MPS, Scenario
+from gaitprior.scenario import CURVATURE_WITH_CHANGED_MUSCLES, SPEED_RANGE_MPS, Scenario
 
 log = logging.getLogger(__name__)
 
@@ -116,7 +117,8 @@ def fit(
 
     settings = settings.replace(speed=round(cycle.speed_mps, 3))
     settings = settings.with_weights(settings.cost_weights)
-    settings = settings.replace(solver={"nodes": settings.nodes})
+    curvature = settings.anchor.curvature or CURVATURE_WITH_CHANGED_MUSCLES
+    settings = settings.replace(solver={"nodes": settings.nodes}, anchor={"curvature": curvature})
     settings.edited(body)  # refuses an edit of a part that the body lacks
     typical = typical_gait(settings, body)
     body = with_ranges(body, cycle.mean, examined.stops_rad).model_copy(update={"name": "person"})
@@ -133,8 +135,9 @@ def fit(
     sought = [
         p for p in parameters if ("muscles" if p.kind in GROUPS else "contact") in options.estimate
     ]
-    settings = settings.replace(solver={"full_cycle": True})
-    result = fitted(settings, body, prior, person, cycle, typical, parameters, sought)
+    settings = _stated(settings, body).replace(solver={"full_cycle": True})
+    cycle = cycle.aligned(typical.nodes)
+    result = Fit(settings, body, prior, person, cycle, typical).solution(parameters, sought)
 
     assert result.person
     notes = {"warnings": (*warnings, *doubts(result)), "cpu_seconds": time.process_time() - started}
@@ -179,6 +182,14 @@ def _scenario(given: Scenario | str | Path | None) -> Scenario:
     if scenario.body.own_muscles:
         raise InputError("scenario: body.own_muscles: a fit finds these; give an exam instead")
     return scenario
+
+
+def _stated(scenario: Scenario, model: Model) -> Scenario:
+    """With the numbers that it leaves to a typical body, which a later version may change."""
+    usual = {"strength": strength, "muscle_mass": muscle_mass, "basal_w_per_kg": basal_w_per_kg}
+    return scenario.replace(
+        body={k: getattr(scenario.body, k) or of(model) for k, of in usual.items()}
+    )
 
 
 def _model(given: Model | str | Path | None) -> Model:

@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from gaitprior import assets
-from gaitprior.analysis.edits import without_edits
 from gaitprior.base.errors import InputError
 from gaitprior.body.anatomy import gait_obstacles
 from gaitprior.body.model import Model
 from gaitprior.body.scaling import proportions
-from gaitprior.fitting.prediction import on_top, predict, targets_of
+from gaitprior.fitting.prediction import on_top, predict
 from gaitprior.ocp.solution import Solution, solution_file
 from gaitprior.prediction.guess import (
     as_cycle,
@@ -66,11 +65,10 @@ def given_scenario(scenario: Scenario | str | Path | None) -> tuple[Scenario, li
 
 
 def typical_gait(scenario: Scenario, model: Model, start: Solution | None = None) -> Solution:
-    """The gait of a person's body, unimpaired and unedited, at the scenario's speed and slope."""
-    plain = without_edits(scenario)
-    plain = plain.model_copy(update={"body": plain.body.model_copy(update={"own_muscles": {}})})
-    free: dict[str, Any] = {"cadence_spm": None, "step_width_m": None, "person": None}
-    plain = plain.model_copy(update=free | {"costs": {}})
+    """The gait of a person's body, unimpaired and unedited, at the scenario's speed."""
+    plain = scenario.unedited()
+    body = plain.body.model_copy(update={"own_muscles": {}})
+    plain = plain.model_copy(update={"body": body, "person": None})
     return simulate(plain, model=model, start=start or "shipped")
 
 
@@ -83,9 +81,8 @@ def _for_person(edits: Scenario) -> Solution:
     if not fit.converged:
         raise InputError(f"{name}: the fit did not converge, so there is no gait to predict from")
     scenario, typical = on_top(fit, edits), None
-    if (scenario.speed, scenario.slope_percent) != (fit.scenario.speed, fit.scenario.slope_percent):
-        start = replace(fit, nodes=fit.nodes.assign(**targets_of(fit).typical.nodes), person=None)
-        typical = typical_gait(scenario, fit.model, start)
+    if scenario.speed != fit.scenario.speed:
+        typical = typical_gait(scenario, fit.model, fit.baseline)
     prediction = predict(scenario, fit, Prior.load(scenario.prior or assets.PRIOR), typical)
     return replace(
         prediction, scenario=scenario.replace(person=AN_OBJECT if fit is given else given)

@@ -59,15 +59,20 @@ class Linearised(NamedTuple):
     def surprise(self) -> float:
         return self._surprise(np.zeros(len(self.places)))[0]
 
-    def next_places(self, reach: float = 1.0) -> np.ndarray:
-        """At most `reach` longest steps towards the places that seem best from here."""
+    def next_places(self, reach: float = 1.0, doubt: float = 1.0) -> np.ndarray:
+        """At most `reach` longest steps towards the places that seem best from here.
+
+        `doubt` weighs how unlikely a body is, against its errors.
+        """
         spreads, limits = self._spreads, np.array([p.limits for p in self.parameters])
         bounds = (limits - self.places[:, None]) / spreads[:, None]
         # A muscle is likely near the usual, and a search from there would never leave it.
         far = np.eye(len(spreads))[self._cores < 1] * np.maximum(bounds[:, 0], -2)
         best = min(
             (
-                minimize(self._surprise, start, jac=True, bounds=bounds, method="L-BFGS-B")
+                minimize(
+                    self._surprise, start, (doubt,), jac=True, bounds=bounds, method="L-BFGS-B"
+                )
                 for start in (np.zeros(len(spreads)), *far)
             ),
             key=lambda found: found.fun,
@@ -75,7 +80,7 @@ class Linearised(NamedTuple):
         longest = reach * _LONGEST_STEP
         return np.asarray(self.places + spreads * np.clip(best.x, -longest, longest))
 
-    def _surprise(self, step: np.ndarray) -> tuple[float, np.ndarray]:
+    def _surprise(self, step: np.ndarray, doubt: float = 1.0) -> tuple[float, np.ndarray]:
         """Minus the log posterior after a step in spreads, and its gradient.
 
         The size of the errors is unknown, and is taken as the likeliest.
@@ -86,11 +91,11 @@ class Linearised(NamedTuple):
         offsets = self._offsets(self.places) + step
         squares = _DEGREES_OF_FREEDOM * self._cores**2 + offsets**2
         value = self._count * np.log(self._variance(errors))
-        value += (_DEGREES_OF_FREEDOM + 1) * np.log(squares).sum()
+        value += doubt * (_DEGREES_OF_FREEDOM + 1) * np.log(squares).sum()
         of_errors = (
             self._precision(errors) * errors @ self.slopes * spreads * np.exp(-powers * step)
         )
-        return value / 2, of_errors + (_DEGREES_OF_FREEDOM + 1) * offsets / squares
+        return value / 2, of_errors + doubt * (_DEGREES_OF_FREEDOM + 1) * offsets / squares
 
     def estimates(self) -> dict[str, Estimate]:
         slopes = self.slopes * self._spreads
@@ -129,14 +134,13 @@ class Linearised(NamedTuple):
 def estimate_of(parameter: Parameter, place: float, share: float = 1.0) -> Estimate:
     """`share` is that of its spread which the gait leaves."""
     low, high = np.clip(place + share * parameter.spread * np.array([-1, 1]), *parameter.limits)
+    is_determined = (
+        share < _DETERMINED or abs(place - parameter.expected) > 2 * share * parameter.spread
+    )
     return Estimate(
         value=parameter.value(place),
         low=parameter.value(low),
         high=parameter.value(high),
         expected=parameter.value(parameter.expected),
-        basis="gait"
-        if share < _DETERMINED
-        else "exam"
-        if parameter.is_examined
-        else "undetermined",
+        basis="gait" if is_determined else "exam" if parameter.is_examined else "undetermined",
     )

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from gaitprior.base.channels import SIDES
+from gaitprior.body import polynomial
 from gaitprior.body.anatomy import muscles_named
 from gaitprior.body.edited import EditedBody, Unknown
-from gaitprior.body.model import Model, stem
+from gaitprior.body.model import Model, Muscle, stem
+from gaitprior.body.muscle import FORCE_LENGTH_WIDTH
 from gaitprior.scenario import Scenario
 
 Kind = Literal[
@@ -26,10 +28,10 @@ class Range(NamedTuple):
 
 
 RANGES: dict[Kind, Range] = {
-    "strength": Range(0.7, 0.05, 2.0),
+    "strength": Range(0.7, 0.05, 1.3),
     "fibre_length": Range(0.15, 0.4, 1.5),
     "sole_up_m": Range(0.01, -0.03, 0.03),
-    "sole_forward_m": Range(0.015, -0.04, 0.04),
+    "sole_forward_m": Range(0.01, -0.03, 0.03),
     "heel_up_m": Range(0.01, -0.03, 0.03),
     "stiffness": Range(0.7, 0.2, 5.0),
     "damping": Range(0.7, 0.2, 5.0),
@@ -41,6 +43,8 @@ GROUPS: dict[Kind, tuple[str, ...]] = {
     ),
     "fibre_length": ("hip_flexors", "hip_adductors", "quadriceps", "hamstrings", "triceps_surae"),
 }
+_FIRST_STRENGTH, _FIRST_LENGTHS = 0.7, np.linspace(1.0, 0.7, 16)
+_FIRST_TENSION = 0.3  # of the maximal force, if tendons were rigid
 _SOLE: tuple[Kind, ...] = ("sole_up_m", "sole_forward_m", "heel_up_m")
 _CONTACT = {"stiffness": "stiffness_n_per_m15", "damping": "damping_s_per_m"}
 _MUSCLE_FIELDS = {"strength": ("max_force_n", "mass_kg"), "fibre_length": ("optimal_length_m",)}
@@ -77,14 +81,35 @@ class Parameter(NamedTuple):
 def parameters_of(model: Model, examined: Mapping[str, float]) -> Iterator[Parameter]:
     """Those of the muscles, which an exam may have given factors by name, then of the contact."""
     for kind, groups in GROUPS.items():
-        for part in (f"{g}_{side}" for g in groups if muscles_named(model, g) for side in SIDES):
-            parameter = Parameter(part, kind)
+        for part in (f"{g}_{side}" for g in groups for side in SIDES):
+            if not _muscles(model, parameter := Parameter(part, kind)):
+                continue
             if (factor := examined.get(parameter.name)) is not None:
                 place = float(np.clip(np.log(max(factor, 1e-9)), *parameter.limits))
                 parameter = Parameter(part, kind, place, is_examined=True)
             yield parameter
     yield from (Parameter(f"foot_{side}", kind) for kind in _SOLE for side in SIDES)
     yield from (Parameter("contact", "stiffness"), Parameter("contact", "damping"))
+
+
+def first_try(parameter: Parameter, model: Model, cycle: pd.DataFrame) -> float:
+    """Where a search starts. A muscle shows little of itself until it is weak or taut."""
+    if parameter.is_examined or parameter.kind not in GROUPS:
+        return parameter.expected
+    if parameter.kind == "strength":
+        return float(np.log(_FIRST_STRENGTH))
+    muscles, forces_n = _muscles(model, parameter), 0.0
+    for muscle in muscles:
+        path = muscle.path
+        angles = cycle.reindex(columns=[f"position/{n}" for n in path.coordinates], fill_value=0.0)
+        path_m = polynomial.evaluate(path.coefficients_m, [*angles.dropna().values.T], path.order)
+        along = np.outer(1 / _FIRST_LENGTHS, path_m - muscle.tendon_slack_length_m)
+        lengths = np.hypot(along / muscle.optimal_length_m, np.sin(muscle.pennation_rad)).max(
+            axis=1
+        )
+        forces_n += muscle.max_force_n * np.maximum(lengths - 1, 0) ** 2 / FORCE_LENGTH_WIDTH
+    tensions = forces_n / sum(muscle.max_force_n for muscle in muscles)
+    return float(np.log(np.interp(_FIRST_TENSION, tensions, _FIRST_LENGTHS)))
 
 
 def personal(
@@ -115,14 +140,19 @@ def with_unknowns(body: EditedBody, parameters: list[Parameter]) -> EditedBody:
 
 
 def _unknown(model: Model, parameter: Parameter) -> Unknown:
-    part, kind = parameter.part, parameter.kind
+    kind = parameter.kind
     if kind in _CONTACT:
         return Unknown(tuple(f"ground_{side}/{_CONTACT[kind]}" for side in SIDES))
     if kind in _SOLE:
         spheres, axis = _spheres(model, parameter)
         return Unknown(tuple(f"sphere/{i}/centre_m/{axis}" for i in spheres), unit=1.0)
-    names = [m.name for m in muscles_named(model, stem(part)) if m.name.endswith(part[-2:])]
+    names = [muscle.name for muscle in _muscles(model, parameter)]
     return Unknown(tuple(f"{name}/{field}" for name in names for field in _MUSCLE_FIELDS[kind]))
+
+
+def _muscles(model: Model, parameter: Parameter) -> list[Muscle]:
+    part = parameter.part
+    return [m for m in muscles_named(model, stem(part)) if m.name.endswith(part[-2:])]
 
 
 def _spheres(model: Model, parameter: Parameter) -> tuple[list[int], int]:

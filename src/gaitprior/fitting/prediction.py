@@ -5,7 +5,6 @@ of the latter keeps its slope at the fit, but little of its curvature. So with n
 still the optimum, and with one the gait is nearly free to move.
 """
 
-import logging
 from dataclasses import replace
 
 import numpy as np
@@ -24,18 +23,19 @@ from gaitprior.fitting.problem import (
 )
 from gaitprior.fitting.solver import SCALE, approach, resumed
 from gaitprior.nlp.solver import Status
-from gaitprior.ocp.fitted import HELD, TYPICAL, Person
+from gaitprior.ocp.fitted import HELD, MEASURED, SPREAD, Person
 from gaitprior.ocp.node import HALF_CYCLE
 from gaitprior.ocp.solution import Solution
 from gaitprior.ocp.stages import Step, limits_of, run_steps
 from gaitprior.ocp.terms.emg import GAIN
+from gaitprior.prediction.plan import NEIGHBOUR_PERCENT
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario, merge
 
-log = logging.getLogger(__name__)
-
 _TERMS = {"position": "angles", "force": "forces", "emg": "emg"}
+_LEAST_RHYTHM = 0.01  # a weight of 0 could keep no slope
 _DIRECT_ITERATIONS = 100  # an edit that takes more is approached by elastic steps
+_APPROACHING = 0.1  # the share of the fit's weights with which those follow the person's gait
 
 
 def on_top(fit: Solution, edits: Scenario) -> Scenario:
@@ -46,46 +46,48 @@ def on_top(fit: Solution, edits: Scenario) -> Scenario:
         raise InputError("start: a person's prediction starts from their own gait")
     if edits.speed == "free":
         raise InputError("speed: a person's is as measured, or a number; it cannot be 'free'")
+    if "objective" in edits.model_fields_set and edits.objective != fit.scenario.objective:
+        raise InputError("objective: a person's gait is the optimum of one; give another to 'fit'")
+    for name in {*edits.costs} & {*_TERMS.values(), "stride"}:
+        raise InputError(f"costs.{name}: a person has a term of this name; rename yours")
     stated = edits.model_dump(exclude_unset=True, exclude={"model", "start", "person"})
     return fit.scenario.replace(**merge(stated, {"solver": {"full_cycle": True}}))
 
 
 def predict(scenario: Scenario, fit: Solution, prior: Prior, typical: Solution | None) -> Solution:
-    """`typical` is the unimpaired gait at the scenario's speed and slope, if not the fit's."""
+    """`typical` is the unimpaired gait at the scenario's speed, if that is not the fit's."""
     person = fit.person
     assert person
-    if prior.digest != fit.record.prior_digest:
-        fit = _settled(fit, person, prior)
+    fit = _settled(fit, person, prior)
     own, targets, weights = _relaxed(fit, person, scenario, typical)
     body = scenario.edited(fit.model)
     gains = [f"{GAIN}/{channel}" for channel in person.muscles]
     start = fit.nodes.assign(**{HALF_CYCLE: own.stride_s / 2})
-    problem, limits = (
-        person_problem(scenario, body, prior, person, targets),
-        limits_of(scenario.solver),
-    )
+    problem = person_problem(scenario, body, prior, person, targets)
+    limits = limits_of(scenario.solver)
     last = Step("exact", problem, scaled(weights, SCALE), limits, held=gains)
 
     outcome = None
-    if not typical and body.devices.ranges_rad == fit.body.devices.ranges_rad:
+    is_near = abs(scenario.slope_percent) <= NEIGHBOUR_PERCENT and not typical
+    if is_near and body.devices.ranges_rad == fit.body.devices.ranges_rad:
         brief = limits._replace(iterations=min(limits.iterations, _DIRECT_ITERATIONS))
         outcome = run_steps([last._replace(limits=brief)], start, resumed)
     if not outcome or outcome.status != Status.CONVERGED:
         near = person_problem(scenario, body, prior, person, own)
-        loosely = scaled(following_weights(person, own.cycle), 0.1) | {
-            "stride": person.following.stride
-        }
+        loosely = scaled(following_weights(person, own.cycle), _APPROACHING)
+        loosely["stride"] = person.following.stride
         steps = [step._replace(held=[*step.held, *gains]) for step in approach(near, loosely)]
         outcome = run_steps([*steps, last], start)
     record = outcome.record("the person's fitted gait", weights, prior)
-    return Solution(scenario, fit.model, record, outcome.nodes())
+    own_nodes = fit.nodes.filter(regex=f"^(?!({MEASURED}|{SPREAD}|{HELD})/)")
+    baseline = Solution(fit.scenario, fit.model, fit.record, own_nodes)
+    return Solution(scenario, fit.model, record, outcome.nodes(), baseline=baseline)
 
 
 def targets_of(fit: Solution) -> Targets:
     """Those of a fit's last solve."""
-    assert fit.person
-    typical = replace(fit, nodes=columns_of(fit.nodes, TYPICAL), person=None)
-    return Targets(columns_of(fit.nodes, HELD), fit.person.stride_s, typical)
+    assert fit.person and fit.baseline
+    return Targets(columns_of(fit.nodes, HELD), fit.person.stride_s, fit.baseline)
 
 
 def _relaxed(
@@ -93,17 +95,16 @@ def _relaxed(
 ) -> tuple[Targets, Targets, dict[str, float]]:
     """The person's own gait; and the targets and weights that keep only the slope there.
 
-    At another speed or slope, both move as the typical gait does.
+    At another speed, both move as the typical gait does.
     """
     measured, stride_s = targets_of(fit), fit.stride_s
     own = modelled(fit.nodes, person, measured.cycle.columns)
     firm = holding_weights(person, own)
-    loose = scaled(following_weights(person, own), person.following.curvature)
-    loose["stride"] = person.following.rhythm
+    loose = scaled(following_weights(person, own), person.following.curvature or 1.0)
+    loose["stride"] = max(scenario.anchor.rhythm * scenario.cost_weights["prior"], _LEAST_RHYTHM)
     factors = {term: firm[term] / weight if weight else 0.0 for term, weight in loose.items()}
-    pulls = (measured.cycle - own) * [
-        factors[_TERMS[name.partition("/")[0]]] for name in own.columns
-    ]
+    terms = [_TERMS[name.partition("/")[0]] for name in own.columns]
+    pulls = (measured.cycle - own) * [factors[term] for term in terms]
     stride_pull = np.log(measured.stride_s / stride_s) * factors["stride"]
     if typical:
         before, after = (
@@ -121,11 +122,12 @@ def _relaxed(
 
 
 def _settled(fit: Solution, person: Person, prior: Prior) -> Solution:
-    """The fit's last solve again, since under another prior its gait would be no optimum."""
-    log.info("The person was fitted with another prior, so their gait is first fitted to this one.")
+    """The fit's last solve again. It takes no step, unless the prior or the physics has changed."""
     problem = person_problem(fit.scenario, fit.body, prior, person, targets_of(fit))
     weights = scaled(dict.fromkeys(fit.record.costs, 0.0) | fit.record.weights, SCALE)
-    nodes = run_steps(
-        [Step("exact", problem, weights, limits_of(fit.scenario.solver))], fit.nodes
-    ).nodes()
+    step = Step("holding", problem, weights, limits_of(fit.scenario.solver))
+    outcome = run_steps([step], fit.nodes, resumed)
+    if outcome.status != Status.CONVERGED:
+        raise InputError("person: their gait cannot be found with this prior; fit them again")
+    nodes = outcome.nodes()
     return replace(fit, nodes=nodes.join(fit.nodes.drop(columns=nodes.columns, errors="ignore")))

@@ -13,19 +13,18 @@ from gaitprior.ocp.conditions import Condition, step_width
 from gaitprior.ocp.fitted import Person
 from gaitprior.ocp.node import Node
 from gaitprior.ocp.problem import Problem
-from gaitprior.ocp.solution import Solution
+from gaitprior.ocp.solution import ANCHORED, Solution
 from gaitprior.ocp.terms import Term
+from gaitprior.ocp.terms.anchor import anchored_prior
 from gaitprior.ocp.terms.angles import angles
 from gaitprior.ocp.terms.emg import emg, gains, modelled_envelopes
 from gaitprior.ocp.terms.forces import forces
 from gaitprior.ocp.terms.joints import JOINT_TERMS
 from gaitprior.ocp.terms.own import own_term
 from gaitprior.ocp.terms.prior import likelihood
-from gaitprior.prediction.problem import TERMS, gait_mesh
+from gaitprior.prediction.problem import TERMS, anchored_weights, gait_mesh
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
-
-_PRIOR_SHARE = 0.1  # of its usual weight, which would pull a patient towards health
 
 
 class Targets(NamedTuple):
@@ -39,12 +38,13 @@ class Targets(NamedTuple):
 def person_problem(
     scenario: Scenario, body: EditedBody, prior: Prior, person: Person, targets: Targets
 ) -> Problem:
-    envelopes = columns_of(targets.cycle, "emg")
+    envelopes, share = columns_of(targets.cycle, "emg"), scenario.curvature
     terms: dict[str, Term] = {
         "prior": partial(likelihood, prior=prior),
         **TERMS,
-        **{n: partial(own_term, name=n, cost=cost) for n, cost in scenario.costs.items()},
         **{name: term for name, term in JOINT_TERMS.items() if scenario.cost_weights[name]},
+        **{n: partial(own_term, name=n, cost=cost) for n, cost in scenario.costs.items()},
+        ANCHORED: partial(anchored_prior, prior=prior, baseline=targets.typical, curvature=share),
         "angles": partial(
             angles, measured=columns_of(targets.cycle, "position"), trust=person.trust
         ),
@@ -60,12 +60,13 @@ def person_problem(
     quantities = [*gait_mesh(scenario, body).quantities.values(), *gains(envelopes.columns)]
     pinned = [forward, sideways] if scenario.step_width_m is None else [forward]
     mesh = FullMesh(quantities, scenario.nodes, pinned)
-    return Problem(body, mesh, terms, conditions=conditions)
+    return Problem(body, mesh, terms, idle=("prior",), conditions=conditions)
 
 
 def task_weights(scenario: Scenario) -> dict[str, float]:
-    weights = scenario.cost_weights
-    return weights | {"prior": _PRIOR_SHARE * weights["prior"]}
+    """Those of an edited body's prediction. `stride` takes the place of its rhythm."""
+    weights = anchored_weights(scenario, scenario.cost_weights)
+    return {name: weight for name, weight in weights.items() if name != "anchored_rhythm"}
 
 
 def following_weights(person: Person, cycle: pd.DataFrame) -> dict[str, float]:

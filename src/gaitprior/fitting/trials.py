@@ -25,7 +25,7 @@ from gaitprior.formats.mot import read_mot
 from gaitprior.formats.read import read_table
 from gaitprior.ocp.tracked import Tracking
 from gaitprior.tracking.axes import turned
-from gaitprior.tracking.capture import read_capture
+from gaitprior.tracking.capture import MARKER_SUFFIXES, read_capture
 from gaitprior.tracking.ground import floor_m
 from gaitprior.tracking.measurements import interpolated
 from gaitprior.tracking.plates import foot_forces, read_plates
@@ -33,7 +33,6 @@ from gaitprior.tracking.preparation import prepare
 
 log = logging.getLogger(__name__)
 
-MARKER_SUFFIXES = (".trc", ".c3d")
 _CUTOFF_HZ, _EVERY_MS = 10.0, 5
 _MARKER_RATE_HZ, _LONGEST_MARKERS_S = 40.0, 6.0
 _VEER_DEG, _ALONG_AN_AXIS_DEG = 30.0, 8.0
@@ -235,10 +234,8 @@ def _forces_bw(
     if not is_placed:
         plates = plates._replace(centres=np.full_like(plates.centres, np.nan))
     forces_bw, doubts = foot_forces(plates, model, pose, belt_mps)
-    warnings = (*plates.warnings, *doubts[:1])
-    if len(doubts) > 1:
-        warnings += (f"{path}: so it is at {len(doubts) - 1} other times",)
-    return forces_bw, warnings
+    more = f", as at {len(doubts) - 1} more" if doubts[1:] else ""
+    return forces_bw, (*plates.warnings, *(first + more for first in doubts[:1]))
 
 
 def _require_cover(

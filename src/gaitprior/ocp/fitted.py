@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 from gaitprior.base.settings import Settings
 
 # The kinds of column that a person's nodes have beside a prediction's.
-MEASURED, SPREAD, HELD, TYPICAL = "measured", "measured_sd", "held", "typical"
+MEASURED, SPREAD, HELD = "measured", "measured_sd", "held"
 
 
 class Following(Settings):
@@ -19,8 +19,8 @@ class Following(Settings):
     stride: PositiveFloat = 1000.0  # per squared logarithm of its duration
     holding: float = Field(4.0, ge=1)  # times those of angles and forces, in a fit's last solve
     # A prediction keeps these terms' slope at the fit, and this share of their curvature.
-    curvature: float = Field(0.1, gt=0, le=1)
-    rhythm: PositiveFloat = 2.4  # what it keeps of `stride`
+    # None leaves that to the fit.
+    curvature: float | None = Field(None, gt=0, le=1)
 
 
 class Estimate(Settings):
