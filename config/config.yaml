@@ -281,6 +281,9 @@ experiments:
   children:
     extra: true
     options: {sheet: config/children.csv}
+  # Fits to measured and simulated patients, and predictions from them. See docs/validation.md.
+  patients:
+    extra: true
   # Other OpenSim models, made to walk. See docs/validation.md.
   models:
     extra: true

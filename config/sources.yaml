@@ -150,6 +150,21 @@ bergmann2016:
   content: 10 walkers' hip forces by implants, one vector each
   credit: Bergmann et al. 2016, PLoS ONE 11:e0155612 (OrthoLoad); reduced by M. Fischer
   licence: OrthoLoad's terms were not seen; the host's is EUPL-1.2
+falisse2020:
+  role: other
+  content: 1 child with cerebral palsy, in a crouch; angles, forces and EMG of 7 cycles
+  credit: Falisse et al. 2020, Front Hum Neurosci, doi 10.3389/fnhum.2020.00040
+  licence: that of the original was not seen; the host's is MIT
+stroke_nmsm:
+  role: other
+  content: 1 stroke survivor on a treadmill; model, angles, forces and EMG
+  credit: B. J. Fregly's group, in the NMSM Pipeline's tutorials
+  licence: unknown; the host states none
+cp_surgery2025:
+  role: other
+  content: 1 child with cerebral palsy, before and after an osteotomy of both femurs; angles and an exam
+  credit: KU Leuven, PredSim workshop SMALLL 2025
+  licence: that of the original was not seen; the host's is MIT
 schwartz2008:
   role: other
   content: mean and SD of walking cycles of 83 children at five speeds
