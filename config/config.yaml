@@ -284,6 +284,16 @@ experiments:
   # Fits to measured and simulated patients, and predictions from them. See docs/validation.md.
   patients:
     extra: true
+  # Forces and moments from motion alone, with ablations and baselines. See docs/dynamics.md.
+  inverse_dynamics:
+    extra: true
+    options:
+      experiments: [weakness]
+      edits:
+        backpack: {speed: 1.2, body: {loads: {torso: {mass_kg: 20, forward_m: -0.15}}}}
+        uphill: {speed: 1.2, slope_percent: 12}
+        downhill: {speed: 1.2, slope_percent: -12}
+        weak_calf: {speed: 1, body: {muscles: {triceps_surae_r: {strength: 0.2}}}}
   # Other OpenSim models, made to walk. See docs/validation.md.
   models:
     extra: true

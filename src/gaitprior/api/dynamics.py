@@ -14,7 +14,7 @@ from gaitprior.body.model import Model
 from gaitprior.body.osim import import_skeleton
 from gaitprior.body.scaling import Size, leg_length_m
 from gaitprior.data.references import LEG_SHARE_OF_STATURE
-from gaitprior.formats.mot import mot_text
+from gaitprior.formats.mot import mot_header
 from gaitprior.formats.read import read_angles
 from gaitprior.formats.table import listing
 from gaitprior.inverse.body import Body, body_of, standard
@@ -109,14 +109,16 @@ def _read(motion: str | Path | pd.DataFrame) -> tuple[pd.DataFrame, Path, list[s
 
 
 def _texts(result: Dynamics) -> list[str]:
-    """Values are rounded to far below their errors. Times are not, so that they match the input."""
-
-    def csv(table: pd.DataFrame) -> str:
-        return (table.round(2) + 0.0).to_csv(lineterminator="\n")
-
-    loads = (result.ground_loads.round(4) + 0.0).reset_index()
+    loads = result.ground_loads
     return [
-        mot_text(loads, name="grf", in_degrees=False),
-        csv(result.moments_nm),
-        csv(result.uncertainty.join(result.unlikeness)),
+        mot_header(loads.reset_index(), name="grf", in_degrees=False) + _rows(loads, 4, "\t"),
+        _rows(result.moments_nm, 2, ","),
+        _rows(result.uncertainty.join(result.unlikeness), 2, ","),
     ]
+
+
+def _rows(table: pd.DataFrame, decimals: int, separator: str) -> str:
+    """Times in full, so that they match the input. pandas would take as long as the estimate."""
+    row = separator.join(["%r", *[f"%.{decimals}f"] * table.shape[1]]) + "\n"
+    values = table.reset_index().to_numpy().ravel().tolist()
+    return separator.join(["time", *table.columns]) + "\n" + (row * len(table)) % tuple(values)

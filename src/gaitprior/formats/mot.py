@@ -69,14 +69,18 @@ def write_mot(path: Path, data: pd.DataFrame, *, name: str, in_degrees: bool) ->
 
 
 def mot_text(data: pd.DataFrame, *, name: str, in_degrees: bool) -> str:
+    rows = data.to_csv(sep="\t", index=False, na_rep="NaN", lineterminator="\n")
+    return mot_header(data, name=name, in_degrees=in_degrees) + rows
+
+
+def mot_header(data: pd.DataFrame, *, name: str, in_degrees: bool) -> str:
     if data.columns[0] != "time":
         raise ValueError(f"the first column must be 'time', not {data.columns[0]!r}")
     # Without a version line, OpenSim takes every file to be in degrees
-    header = (
+    return (
         f"{name}\nversion=1\nnRows={len(data)}\nnColumns={data.shape[1]}\n"
         f"inDegrees={'yes' if in_degrees else 'no'}\nendheader\n"
     )
-    return header + data.to_csv(sep="\t", index=False, na_rep="NaN", lineterminator="\n")
 
 
 def _convert_exported_plates(

@@ -24,7 +24,7 @@ _PANELS = {
 def plot_estimates(recordings: Recordings, network: Network) -> Figure:
     examples = {example.name: example for example in measured(recordings, "test")}
     key = "From angles alone, with the 90 % interval. Dashed: the plates, and OpenSim with them."
-    with page(4.2, key) as figure:
+    with page(5.2, key) as figure:
         rows = figure.subplots(len(TRIALS), len(_PANELS), squeeze=False)
         for row, (gait, name) in zip(rows, TRIALS.items(), strict=True):
             example, body = examples[name], examples[name].body

@@ -104,7 +104,9 @@ def _scored(
     generic = skeleton_for(positions.reset_index(names="time"), Path(example.name))
     upper_body = [name for name in positions.columns if stem(name) in (*ARM_ANGLES, *LUMBAR_ANGLES)]
     for method, estimator in methods.items():
-        inputs = {CLEAN: (body, positions), NOISY: (body, noisy)}
+        inputs = {CLEAN: (body, positions)}
+        if method in (NETWORK, NEWTON):
+            inputs[NOISY] = body, noisy
         if method == NETWORK:
             inputs["no model"] = replace(body, skeleton=generic), positions
             inputs["no trunk or arms"] = body, positions.drop(columns=upper_body)
