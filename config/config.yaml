@@ -270,6 +270,15 @@ experiments:
   # Knee and hip forces against those of implants. See docs/joint-loads.md.
   implants:
     extra: true
+  # Real inertial sensors, alone and with further measurements. See docs/validation.md.
+  real_sensors:
+    extra: true
+    options:
+      trials:  # none was used to choose the sensors' weights
+        - tan2022/subject_02/0
+        - dorschky2019/P01/running
+        - li2020/S04/Slow_105
+        - li2020/S06/Norm_109
   # Cuffs fitted to synthetic, noisy recordings of these walks. See docs/cuffs.md.
   cuffs:
     extra: true

@@ -95,6 +95,16 @@ fukuchi2017:
   credit: Fukuchi, Fukuchi & Duarte 2017, PeerJ 5:e3298; inverse kinematics by A. Fox
   doi: 10.7717/peerj.3298
   licence: CC BY 4.0 (known at second hand); the host states none
+tan2022:
+  role: development
+  content: 2 walkers on a treadmill, with 8 inertial sensors, markers and a plate
+  credit: T. Tan's repository KAM_and_KFM_Estimation
+  licence: unknown; the host states none
+dorschky2019:
+  role: development
+  content: 1 man's mean walk and run, with 7 inertial sensors, angles and forces
+  credit: Dorschky et al. 2019, J Biomech 95:109278
+  licence: unknown; the host's is Apache-2.0
 hamner2010:
   role: development
   content: 1 runner at 3.96 m/s, with markers

@@ -43,6 +43,7 @@ LATER_SETTINGS = {
     "body.basal_w_per_kg": 1.0,
     "body.joint_damping_nms_per_rad": 1.0,
     "body.fibre_damping_s": 0.002,
+    "weights.recruitment": 0.0,
     "body.arms": "swinging",
     "body.springs.ankle_angle.clutch": "none",
     "body.springs.ankle_angle.acts": "both_ways",

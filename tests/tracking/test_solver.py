@@ -6,7 +6,7 @@ from gaitprior import InputError, Scenario
 from gaitprior.analysis.tracking import accuracy, doubts, forces_bw, tracking_summary
 from gaitprior.body.edits import Contact
 from gaitprior.body.points import default_pose, marker_errors_mm, markers_m
-from gaitprior.ocp.tracked import Weights
+from gaitprior.ocp.tracked import Tracking, Weights
 from gaitprior.study.datasets import nitschke2023
 from gaitprior.study.experiments.markers.residuals import residuals
 from gaitprior.study.experiments.markers.tracks import (
@@ -19,6 +19,7 @@ from gaitprior.tracking import ground
 from gaitprior.tracking.kinematics import inverse_kinematics
 from gaitprior.tracking.measurements import Measurements, interpolated
 from gaitprior.tracking.registration import registered
+from gaitprior.tracking.solver import track
 
 LEGS = ("RASI", "LASI", "SACR", "RKNE", "LKNE", "RANK", "LANK")
 
@@ -104,7 +105,11 @@ def test_the_floor_is_found_and_the_forces_are_estimated(skeleton_solve, truth):
 
 @pytest.mark.parametrize(
     "change",
-    [{"weights": {n: 3 * w}} for n, w in Weights() if n not in ("inertial", "angles", "emg")]
+    [
+        {"weights": {n: 3 * w}}
+        for n, w in Weights()
+        if n in ("markers", "forces", "prior", "effort", "roughness")
+    ]
     + [{"floor_is_known": True}, {"belt_mps": 0.5}, {"rate_hz": 30}],
     ids=str,
 )
@@ -119,6 +124,15 @@ def test_a_heavier_measurement_is_followed_more_closely(model, skeleton_solve, t
     measured = Measurements(inertial=sensors, angles_rad=1.2 * knees)
     light, heavy = (skeleton_solve(measured, weights={term: w}, belt_mps=1.2) for w in (0.01, 0.1))
     assert heavy.record.costs[term] < 0.9 * light.record.costs[term]
+
+
+def test_recruitment_lowers_the_activations(model, prior, truth):
+    measured, scenario = Measurements(truth.markers_m), Scenario(solver={"max_iterations": 10})
+    without, usual = (
+        track(model, measured, (0.2, 0.4), Tracking(rate_hz=20, weights=own), scenario, prior)
+        for own in ({"recruitment": 0}, {})
+    )
+    assert usual.record.costs["recruitment"] < 0.8 * without.record.costs["recruitment"]
 
 
 def test_a_squat_is_unlike_gait_and_a_walk_is_not(model, skeleton_solve, usual):

@@ -22,7 +22,7 @@ from gaitprior.ocp.diagnosis import Diagnosis
 from gaitprior.ocp.fitted import Person
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.terms.markers import FLOOR
-from gaitprior.ocp.tracked import Notes, Tracking
+from gaitprior.ocp.tracked import Notes, StoredTracking, Tracking
 from gaitprior.scenario import AN_OBJECT, Scenario, StoredScenario
 
 FORMAT_VERSION = 2
@@ -91,7 +91,7 @@ class _Header(Settings):
     scenario: StoredScenario
     model: Model
     record: Record
-    tracking: Tracking | None = None
+    tracking: StoredTracking | None = None
     notes: Notes = Notes()
     person: Person | None = None
     baseline: _Baseline | None = None

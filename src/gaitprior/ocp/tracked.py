@@ -1,12 +1,13 @@
 """How a solution follows a recording, and what was made of that. See docs/reconstruct.md."""
 
-from typing import Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat
 from scipy.spatial.transform import Rotation
 
 from gaitprior.base.settings import Settings
 from gaitprior.body.model import Vector
+from gaitprior.scenario import merge
 
 
 class Weights(Settings):
@@ -20,6 +21,8 @@ class Weights(Settings):
     prior: NonNegativeFloat = 0.3
     # With much less of these two, it pays to shake a foot that the markers put under the floor.
     effort: PositiveFloat = 20.0  # cubed activation, and the torques of joints without muscles
+    # Cubed, a little activation is nearly free, and a solve spends it on following noise.
+    recruitment: NonNegativeFloat = 80.0  # squared activation, over cubed speed
     roughness: NonNegativeFloat = 1.0
 
 
@@ -29,6 +32,15 @@ class Tracking(Settings):
     belt_mps: float | None = Field(None, ge=0, le=12)  # 0 is over ground; None finds out
     # Whether the model's soles are calibrated to a floor at y = 0. If not, the solve finds it.
     floor_is_known: bool = False
+
+
+def _as_it_was(stored: Any) -> Any:
+    """A file that is older than the term `recruitment` was solved without it."""
+    is_plain = isinstance(stored, dict)
+    return merge({"weights": {"recruitment": 0.0}}, stored) if is_plain else stored
+
+
+StoredTracking = Annotated[Tracking, BeforeValidator(_as_it_was)]
 
 
 class Seat(Settings):

@@ -18,7 +18,7 @@ from gaitprior.ocp.problem import variables_of
 from gaitprior.ocp.solution import TIME, Record, Solution
 from gaitprior.ocp.terms.markers import FLOOR
 from gaitprior.ocp.terms.prior import HEADING
-from gaitprior.ocp.tracked import Notes, Tracking
+from gaitprior.ocp.tracked import Notes, StoredTracking, Tracking
 from gaitprior.scenario import StoredScenario
 from gaitprior.study.packing import from_planes, packed, planes, rounded, unpacked
 
@@ -30,7 +30,7 @@ _KIND = "reconstruction-archive"
 class Entry(Settings):
     scenario: StoredScenario
     record: Record
-    tracking: Tracking
+    tracking: StoredTracking
     notes: Notes
     columns: tuple[str, ...]
 

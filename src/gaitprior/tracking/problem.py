@@ -12,7 +12,7 @@ from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.problem import Problem, variables_of
 from gaitprior.ocp.terms import Term, absent
 from gaitprior.ocp.terms.angles import angles
-from gaitprior.ocp.terms.effort import exertion, skeleton_exertion
+from gaitprior.ocp.terms.effort import exertion, recruitment, skeleton_exertion
 from gaitprior.ocp.terms.emg import emg, gains
 from gaitprior.ocp.terms.forces import forces
 from gaitprior.ocp.terms.inertial import inertial, seat_variables
@@ -58,16 +58,18 @@ def tracking_problem(
         "muscles": exertion,
     }
     terms = tracking_terms(targets) | {
-        "emg": partial(emg, envelopes=targets.emg, muscles=targets.emg_muscles)
-        if drive == "muscles"
-        else absent,
         "posture": partial(posture, pose=pose or {}),
         "prior": partial(likelihood, prior=prior) if prior else absent,
         "turning": turning if prior and heeds_prior else absent,
         "effort": efforts[drive],
-        "twitching": twitching if drive == "muscles" else absent,
         "roughness": roughness,
     }
+    of_muscles: dict[str, Term] = {
+        "emg": partial(emg, envelopes=targets.emg, muscles=targets.emg_muscles),
+        "recruitment": recruitment,
+        "twitching": twitching,
+    }
+    terms |= of_muscles if drive == "muscles" else dict.fromkeys(of_muscles, absent)
     driven = body if drive == "muscles" else body.without_muscles()
     mesh = _mesh(driven, targets, drive)
     idle = () if heeds_prior else ("prior",)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
+from gaitprior.analysis.catalogue import measure
 from gaitprior.analysis.tracking import force_accuracy, forces_bw, tracking_summary
 from gaitprior.api.reconstruct import reconstruct
 from gaitprior.base.channels import FORCES, SIDES
@@ -91,6 +92,7 @@ def estimated_forces(raw: Path, results: list[Solution]) -> tuple[pd.DataFrame, 
             "peak_bw": forces_bw(result).max().max(),
             "measured_peak_bw": true_bw.max().max(),
             **{name: tracking_summary(result)[name] for name in ("belt_mps", "marker_error_mm")},
+            **measure(result, ["cost_of_transport"]),
             **solve_columns(result),
         }
         for result in results
