@@ -29,6 +29,14 @@ rule extras:
         needing_data("extras", lambda: with_published(within_reach(EXTRAS) + RESULTS)),
 
 
+rule control:
+    """Learned control over rough ground. It needs MuJoCo, and no public data."""
+    input:
+        lambda _: with_published(
+            files(plan.apart.get("control") or refuse("control: the config has no such experiment"))
+        ),
+
+
 rule sealed:
     """The final test. No other target reads these runners: ask for it once nothing will change."""
     input:

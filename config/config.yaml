@@ -307,6 +307,20 @@ experiments:
   models:
     extra: true
     scenario: {speed: 1.3}
+  # `snakemake control`: learned control over rough ground. See docs/control.md.
+  control:
+    extra: true
+    scenario: {speed: 1.3}
+    options:
+      other_gaits:
+        backpack: {body: {loads: {torso: {mass_kg: 20, forward_m: -0.15}}}}
+        weak_calf: {speed: 1.1, body: {muscles: {triceps_surae_r: {strength: 0.2}}}}
+        wide_steps: {step_width_m: 0.3}
+        quick_steps: {cadence_spm: 130}
+        uphill: {speed: 1.1, slope_percent: 10}
+      other_sizes:
+        child: {height_m: 1.25, mass_kg: 25}
+        large: {height_m: 1.95, mass_kg: 120}
 
 # The paper's trials and marker sets, with and without the prior. See docs/results.md.
 reconstruction:

@@ -35,6 +35,7 @@ def test_every_published_table_and_figure_is_planned_or_a_benchmarks(plan_of):
     plan = plan_of("config")
     planned = {path.name for path in plan.default.results + plan.extras.results}
     planned |= {path.name for path in plan.sealed.results}
+    planned |= {path.name for results in plan.apart.values() for path in results}
     published = {path.name for path in Path("results/published").iterdir()}
     assert {path.name for path in plan.default.results} <= published  # `make verify` names others
     for name in published - planned:
@@ -130,7 +131,7 @@ def test_planning_imports_no_torch_or_opensim():
         "workflow.plan_study(study, Path('unused'), lambda *_: True); print(*sys.modules)"
     )
     imported = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
-    assert {"matplotlib", "torch", "opensim"}.intersection(imported) == {"matplotlib"}
+    assert {"matplotlib", "mujoco", "torch", "opensim"} & {*imported} == {"matplotlib"}
 
 
 def test_every_setting_reaches_its_step_as_it_was_planned(plan_of):

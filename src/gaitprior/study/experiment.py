@@ -46,6 +46,10 @@ class Experiment(Target):
         if self._unread:
             raise InputError(f"{min(self._unread)}: nothing in this experiment reads the key")
 
+    def set_apart(self) -> None:
+        """Leave the results that follow to a rule of their own, through `plan.apart`."""
+        self.results = self.plan.apart.setdefault(self.name, [])
+
     def solutions(self) -> list[Path]:
         """Solve the block's methods, cases and varied values. NAME.csv gets a row for each."""
         plan, names = self.plan, self.plan.solves.of_experiment[self.name]

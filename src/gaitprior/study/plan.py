@@ -68,6 +68,7 @@ class Plan:
         self.bodies, self.priors = {SHIPPED: assets.MODEL}, {SHIPPED: assets.PRIOR}
         targets = (Target(self, []) for _ in range(4))
         self.default, self.extras, self.sealed, self.on_request = targets
+        self.apart: dict[str, list[Path]] = {}  # the results of experiments that no target has
 
         self.files: dict[str, list[SourceFile]] = {}
         self.lacking: set[str] = set()
