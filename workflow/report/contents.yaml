@@ -119,6 +119,10 @@ sections:
       about: Predicted effects of interventions against measured ones. A solve that failed counts as wrong.
       tally_by: [method, set]
       on_top: {method: improved}
+      misses:
+        right_sign_percent: Four small or disputed effects have the wrong sign.
+        power_error_percent: &restraints The model adapts perfectly, so restraints cost it too little and motors save too much.
+        power_slope: *restraints
     what_if:
       title: Each predicted effect
       columns: [intervention, condition, measure, method, measured, predicted, unit, sealed, status, source]

@@ -41,13 +41,13 @@ def plot_effects(effects: pd.DataFrame) -> Figure:
 def _draw(axes: Axes, table: pd.DataFrame) -> None:
     names = "measured", "predicted", "standard_error"
     table = table.assign(**{name: table[name] * table["to_common_unit"] for name in names})
-    for method, own in table.groupby("method", sort=False):
+    for place, (method, own) in enumerate(table.groupby("method", sort=False)):
         color, _, marker = style_of(str(method))
-        errors = own["standard_error"]
+        errors, top = own["standard_error"], 3 + 1 / (1 + place)  # the first method hides the rest
         axes.errorbar(own["measured"], own["predicted"], xerr=errors, fmt="none", color=color)
         for sealed, part in own.groupby("sealed"):
             look = {"markerfacecolor": "white"} if sealed else {"label": method}
-            axes.plot(part["measured"], part["predicted"], marker, color=color, **look)
+            axes.plot(part["measured"], part["predicted"], marker, color=color, zorder=top, **look)
     limits = [*axes.get_xlim(), *axes.get_ylim()]
     margin = 0.03 * (max(limits) - min(limits))
     ends = min(limits) - margin, max(limits) + margin
