@@ -122,7 +122,7 @@ def test_a_typed_scenario_reads_as_its_clean_twin(load, content):
         ("1.25", "12", "line 1: speed: expected"),
         ("strength", "Strenght", "line 4: body: unknown key 'Strenght'; did you mean 'strength'"),
         ("strength: 1.5", "STRENGTH = High", "line 4: body.strength: .*, not 'High'"),
-        ("1.5", "", "line 4: body.strength: .*, not nothing"),
+        ("strength: 1.5", "tendon_strain:", "line 4: body.tendon_strain: .*, not nothing"),
         ("1.5", "yes", "line 4: body: 'strength' cannot be true or false"),
         ("1.5", "1,500", "line 4: body.strength: .* with a decimal point and no commas"),
         ("1.5", "0:2", "line 4: body.strength: .*, not '0:2'"),

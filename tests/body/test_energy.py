@@ -146,7 +146,7 @@ def test_the_swap_exchanges_shortening_and_lengthening_heat():
 
 @pytest.mark.parametrize(
     ("activation", "velocity_per_s", "cost_per_joule"),
-    [(1, 0, 0), (1, -2, 3.6), (0.5, -2, 2.3), (1, 2, 2.2), (0.5, 2, 2.2)],
+    [(1, 0, 0), (1, -2, 4), (0.5, -2, 2.5), (1, 2, 1.5), (0.5, 2, 1.5)],
 )
 def test_the_calibrated_model_holds_as_bhargavas_and_pays_for_each_joule(
     activation, velocity_per_s, cost_per_joule

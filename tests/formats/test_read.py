@@ -65,7 +65,7 @@ def test_public_recordings_read_to_a_body_s_range(mirror, tmp_path):
         raw, path = source.read_bytes(), tmp_path / f"recording{name.suffix}"
         path.write_bytes(lzma.decompress(raw) if source.suffix == ".xz" else raw)
         table = read_table(path)
-        assert all(table.units.values()), source
+        assert all(table.units.values()) or "emg" in name.stem.lower(), source  # EMG has no unit
         assert (np.diff(table.data["time"]) > 0).all(), source
         for knee, values in table.data.filter(regex="^knee_angle").items():
             is_still = "static" in name.stem.lower() or not values.any()

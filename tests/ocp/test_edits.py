@@ -71,7 +71,8 @@ def test_an_example_names_parts_of_the_model(path, shipped_walk):
     scenario = Scenario.load(path)
     assert scenario != Scenario()
     assert len(scenario.edited(shipped_walk.model).muscles) == 92
-    assert scenario.full_cycle == (path.stem in ("weak_calf", "drop_foot", "knee_brace"))
+    one_sided = "weak_calf", "drop_foot", "knee_brace", "patient", "lengthening"
+    assert scenario.full_cycle == (path.stem in one_sided)
 
 
 def test_short_fibres_pull_harder_when_the_ankle_is_bent_most(change, usual):
@@ -118,7 +119,7 @@ def test_a_load_acts_as_a_segment_of_that_mass(change, usual):
 def test_a_joints_damping_resists_its_speed(posed):
     (problem, x), free = (posed(Scenario(), body={"joint_damping_nms_per_rad": d}) for d in (3, 0))
     added = (rows(problem, x) - rows(*free))["balance/knee_angle_r"]
-    speed = problem.mesh.motion(x)["velocity/knee_angle_r"][: len(added)]
+    speed = outputs(problem.body, problem.mesh, x)["velocity/knee_angle_r"][: len(added)]
     np.testing.assert_allclose(added * problem.body.numbers["unit/knee_angle_r"], 3 * speed)
 
 

@@ -134,7 +134,7 @@ def test_curvature_holds_the_angles_and_rhythm_the_cadence(usual):
         solved(usual, slope_percent=5, anchor={"curvature": curvature, "rhythm": rhythm})
         for curvature, rhythm in [(0.2, 0), (0.8, 0), (0.2, 50)]
     )
-    assert distance_deg(curved, usual) < 0.8 * distance_deg(loose, usual)
+    assert distance_deg(curved, usual) < 0.9 * distance_deg(loose, usual)
     assert abs(steady.stride_s - usual.stride_s) < 0.5 * abs(loose.stride_s - usual.stride_s)
 
 

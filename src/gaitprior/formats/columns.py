@@ -10,7 +10,7 @@ UNIT_BY_NAME = (
     (r"^f\d+_[123xyz]$", "N"),  # a plate, as OpenSim exports it from a .c3d file
     (r"^p\d+_[123xyz]$", "m"),
     (r"^m\d+_[123xyz]$", "N·m"),
-    (r"(torque|moment)(_[rl]|_?\d+)?(_?[xyz])?(_[rl])?$|force.*_m[xyz](_[rl])?$", "N·m"),
+    (r"(torque|moment)(_[rl]|_?\d+)?(_?[xyz])?(_[rl])?$|(force|moment).*_m[xyz](_[rl])?$", "N·m"),
     (r"_[tp][xyz](_[rl])?$|(^|_)cop(_[rl])?_?[xyz](_[rl])?$|(fiber|tendon)_length$", "m"),
     (r"normalized_tendon_force$", "1"),
     (r"force(_[rl])?$|force.*_[vf]?[xyz](_[rl])?$", "N"),

@@ -22,7 +22,8 @@ def judged(claim, status="converged", **with_prior_mm):
 
 
 def test_the_verdicts():
-    assert judged(13, leg=84, distal=50) == (
+    found = judged(13, leg=84, distal=50)
+    assert (found.ours, found.verdict, found.solves) == (
         "MPJPE 100.0 → 84.0 mm (leg set), 100.0 → 50.0 mm (distal set)",
         "reproduced",
         "4 of 4 converged",

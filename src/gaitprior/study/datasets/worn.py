@@ -100,7 +100,7 @@ def _tan2022(path: Path, person: str, step: int, generic: Model) -> Worn:
         tables[segment, SPIN] = data[[f"Gyro{axis}_{place}" for axis in "XYZ"]] * np.radians(1)
         quaternions = data[[f"Quat{part}_{place}" for part in "1234"]]
         turns[segment, ORIENTATION] = quaternions.set_axis([*"wxyz"], axis=1)
-    names = [name[:-2] for name in data.loc[:, "LFCC_X":"RAC_X"]]
+    names = [name[:-2] for name in data.loc[:, "LFCC_X":"RAC_X"].columns]
     markers_m = (
         data[[f"{n}_{axis}" for n in names for axis in "YZX"]].set_axis(xyz(names), axis=1) / 1e3
     )
