@@ -44,7 +44,8 @@ _ELASTIC_WEIGHTS = {ANCHORED: 3.0, "recruitment": 20.0, "arm_torque": 3.0, "roug
 # Their share of the weights grows with how far from typical the gait is.
 _SHARE_PER_DEG, _LOOSEST = 0.01, 0.03
 # With no curvature, a slope would draw a prediction on for ever. It ends about this far away.
-_FARTHEST_DEG, _FLATTEST = 25.0, 0.003
+_FARTHEST_DEG = 25.0
+_FLATTEST = 0.25  # at 0.04 a fit is no stable optimum: a load of 0.4 kg moved one by 12°
 # The first rounds' errors are of many wrong parameters. A muscle that was made usual for want of
 # evidence there would never be seen again.
 _EARLY_ROUNDS, _EARLY_DOUBT = 2, 0.15
