@@ -17,18 +17,13 @@ def edited_parts(scenario: Scenario) -> list[str]:
     return parts + (["shoes"] if scenario.contact.shoes != Shoes() else [])
 
 
-def without_edits(scenario: Scenario) -> Scenario:
-    """The same task and whole-body settings, with no edit of a named part."""
-    body = scenario.body.model_copy(update={key: {} for key in _edits(scenario)} | _UNNAMED_EDITS)
-    contact = scenario.contact.model_copy(update={"shoes": Shoes()})
-    return scenario.model_copy(update={"body": body, "contact": contact})
-
-
 def edited_muscles(solution: Solution) -> list[str]:
     """Those that the model has strongest come first."""
     if not solution.scenario.body.muscles:
         return []
-    own, usual = solution.body.muscles, without_edits(solution.scenario).edited(solution.model)
+    body = solution.scenario.body.model_copy(update={"muscles": {}})
+    usual = solution.scenario.model_copy(update={"body": body}).edited(solution.model)
+    own = solution.body.muscles
     by_strength = sorted(solution.model.muscles, key=lambda muscle: -muscle.max_force_n)
     nerves = {*solution.body.activation_caps, *solution.body.reflexes}
     return [m.name for m in by_strength if m.name in nerves or own[m.name] != usual.muscles[m.name]]

@@ -1,6 +1,6 @@
 """The problem of a person's gait: an edited body's prediction, and terms that follow a cycle."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -9,20 +9,15 @@ import pandas as pd
 
 from gaitprior.body.edited import EditedBody
 from gaitprior.nlp.mesh import FullMesh
-from gaitprior.ocp.conditions import Condition, step_width
 from gaitprior.ocp.fitted import Person
 from gaitprior.ocp.node import Node
 from gaitprior.ocp.problem import Problem
-from gaitprior.ocp.solution import ANCHORED, Solution
+from gaitprior.ocp.solution import Solution
 from gaitprior.ocp.terms import Term
-from gaitprior.ocp.terms.anchor import anchored_prior
 from gaitprior.ocp.terms.angles import angles
 from gaitprior.ocp.terms.emg import emg, gains, modelled_envelopes
 from gaitprior.ocp.terms.forces import forces
-from gaitprior.ocp.terms.joints import JOINT_TERMS
-from gaitprior.ocp.terms.own import own_term
-from gaitprior.ocp.terms.prior import likelihood
-from gaitprior.prediction.problem import TERMS, anchored_weights, gait_mesh
+from gaitprior.prediction.problem import anchored_weights, gait_mesh, task_conditions, task_terms
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario
 
@@ -38,13 +33,9 @@ class Targets(NamedTuple):
 def person_problem(
     scenario: Scenario, body: EditedBody, prior: Prior, person: Person, targets: Targets
 ) -> Problem:
-    envelopes, share = columns_of(targets.cycle, "emg"), scenario.curvature
+    envelopes = columns_of(targets.cycle, "emg")
     terms: dict[str, Term] = {
-        "prior": partial(likelihood, prior=prior),
-        **TERMS,
-        **{name: term for name, term in JOINT_TERMS.items() if scenario.cost_weights[name]},
-        **{n: partial(own_term, name=n, cost=cost) for n, cost in scenario.costs.items()},
-        ANCHORED: partial(anchored_prior, prior=prior, baseline=targets.typical, curvature=share),
+        **task_terms(scenario, prior, targets.typical),
         "angles": partial(
             angles, measured=columns_of(targets.cycle, "position"), trust=person.trust
         ),
@@ -52,15 +43,13 @@ def person_problem(
         "emg": partial(emg, envelopes=envelopes, muscles=person.muscles),
         "stride": partial(_stride, stride_s=targets.stride_s),
     }
-
-    def conditions(node: Node) -> Iterable[Condition]:
-        return () if scenario.step_width_m is None else step_width(node, scenario.step_width_m)
-
     forward, _, sideways = (f"position/{name}" for name in body.model.root_translations)
     quantities = [*gait_mesh(scenario, body).quantities.values(), *gains(envelopes.columns)]
     pinned = [forward, sideways] if scenario.step_width_m is None else [forward]
     mesh = FullMesh(quantities, scenario.nodes, pinned)
-    return Problem(body, mesh, terms, idle=("prior",), conditions=conditions)
+    return Problem(
+        body, mesh, terms, idle=("prior",), conditions=partial(task_conditions, scenario)
+    )
 
 
 def task_weights(scenario: Scenario) -> dict[str, float]:

@@ -34,21 +34,28 @@ def gait_problem(
     scenario: Scenario, body: EditedBody, prior: Prior, baseline: Solution | None = None
 ) -> Problem:
     """With a `baseline`, the prior is anchored at that gait."""
-    own = {name: partial(own_term, name=name, cost=cost) for name, cost in scenario.costs.items()}
+    terms = task_terms(scenario, prior, baseline)
+    if baseline:
+        terms["anchored_rhythm"] = partial(rhythm, baseline=baseline)
+    idle = ("prior",) if baseline or not scenario.cost_weights["prior"] else ()  # it is dense
+    conditions = partial(task_conditions, scenario)
+    return Problem(body, gait_mesh(scenario, body), terms, idle=idle, conditions=conditions)
+
+
+def task_terms(scenario: Scenario, prior: Prior, baseline: Solution | None) -> dict[str, Term]:
+    """The cost terms that a scenario asks for, and the anchored prior if it has a baseline."""
     terms: dict[str, Term] = {"prior": partial(likelihood, prior=prior), **TERMS}
     # Each of these ties all the muscles of a joint together, so only a weight brings it in.
     terms |= {name: term for name, term in JOINT_TERMS.items() if scenario.cost_weights[name]}
-    terms |= own
-    idle = () if scenario.cost_weights["prior"] else ("prior",)  # its Hessian is dense
+    terms |= {name: partial(own_term, name=name, cost=c) for name, c in scenario.costs.items()}
     if baseline:
         share = scenario.curvature
         terms[ANCHORED] = partial(anchored_prior, prior=prior, baseline=baseline, curvature=share)
-        terms["anchored_rhythm"], idle = partial(rhythm, baseline=baseline), ("prior",)
+    return terms
 
-    def conditions(node: Node) -> Iterable[Condition]:
-        return () if scenario.step_width_m is None else step_width(node, scenario.step_width_m)
 
-    return Problem(body, gait_mesh(scenario, body), terms, idle=idle, conditions=conditions)
+def task_conditions(scenario: Scenario, node: Node) -> Iterable[Condition]:
+    return () if scenario.step_width_m is None else step_width(node, scenario.step_width_m)
 
 
 def anchored_weights(scenario: Scenario, weights: Mapping[str, float]) -> dict[str, float]:

@@ -20,11 +20,8 @@ from gaitprior.scenario import Scenario
 
 log = logging.getLogger(__name__)
 
-_OBJECTIVE_SCALES = {
-    "comfort": 4.0,
-    "energy": 4.0,
-    "effort": 4 / 3,
-}  # for each node, against the barrier
+# For each node, against the barrier.
+_OBJECTIVE_SCALES = {"comfort": 4.0, "energy": 4.0, "effort": 4 / 3}
 # Recruitment is convex where energy is not, and smooth forces lead to a long, soft stance.
 _ELASTIC_WEIGHTS = {"prior": 3.0, "recruitment": 20.0, "arm_torque": 3.0, "roughness": 30.0}
 _NOT_THE_TASK = {"model", "prior", "start", "seed", "gait", "anchor"}
