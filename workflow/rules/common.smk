@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -106,11 +107,15 @@ def add_rule(rule_name, outputs, names=".+", priority=0, local=False, job_of=Non
 
 
 def add_rules(jobs):
-    """Give a rule of its own to each job that has none yet."""
-    for job in jobs:
+    """Give a rule of its own to each job that has none yet. Namesakes are numbered."""
+    by_name = defaultdict(list)
+    for job in dict.fromkeys(jobs):
         if not rules.has(job.rule):
-            urgent = job.rule == "plot_headline"
-            add_rule(job.rule, files(job.outputs), priority=URGENT if urgent else 0)
+            by_name[job.rule].append(job)
+    for name, namesakes in by_name.items():
+        for number, job in enumerate(namesakes, 1):
+            own, urgent = name if number == 1 else f"{name}_{number}", name == "plot_headline"
+            add_rule(own, files(job.outputs), priority=URGENT if urgent else 0)
 
 
 def step(arguments, redirect="> {log} 2>&1", name="{rule}"):

@@ -25,6 +25,7 @@ def reporting():
     """The report waits for the results of every target that is asked for."""
     more = within_reach(EXTRAS) if is_asked("extras") else []
     more += SEALED if is_asked("sealed") else []
+    more += files(path for name, own in plan.apart.items() if is_asked(name) for path in own)
     return add_report(plan, [Path(path) for path in FIGURES + TABLES + more])
 
 

@@ -19,6 +19,8 @@ from gaitprior.tracking.axes import turned
 
 # They never enter the corpus, so that they can test whatever learns from it.
 HELD_OUT = tuple(f"li2020/S{number:02}" for number in (4, 6, 9, 12))
+# Their plates lag their markers by about 50 ms, and not by the same in every trial.
+OUT_OF_STEP = ("li2020/S02", "li2020/S07")
 
 
 class Walk(NamedTuple):

@@ -16,7 +16,7 @@ from gaitprior.data.trials import Span
 from gaitprior.formats.mot import mot_text
 from gaitprior.formats.table import xyz
 from gaitprior.study.datasets.captures.calibration import calibrated
-from gaitprior.study.datasets.captures.sets import Session, Walk, read_session
+from gaitprior.study.datasets.captures.sets import OUT_OF_STEP, Session, Walk, read_session
 from gaitprior.tracking.ground import STANDING_TIMES_S
 from gaitprior.tracking.kinematics import inverse_kinematics
 from gaitprior.tracking.measurements import Measurements, interpolated
@@ -61,7 +61,7 @@ def solve_person(out: Path, person: str, files: list[str], raw: Path, model: Mod
                 "left_force": "ground_force_l_v",
                 "valid_s": "{:.3f}:{:.3f}".format(*span_s),
                 "mask": "arm_rot_r arm_rot_l",  # two markers on a nearly straight arm leave it free
-                "drop": "" if miss_mm <= MAX_MISS_MM else "the markers fit no body",
+                "drop": _fault(person, miss_mm),
                 "note": f"markers missed by {miss_mm:.0f} mm RMS",
             }
         )
@@ -95,6 +95,12 @@ def known_span_s(walk: Walk) -> Span:
     double_support_s = first_s[-1] - second_s[0]
     start_s = first_s[0] + double_support_s if first_s[0] > time_s[0] else time_s[0]
     return start_s, loaded_s[-1][-1] - double_support_s
+
+
+def _fault(person: str, miss_mm: float) -> str:
+    if person in OUT_OF_STEP:
+        return "the plates lag the markers"
+    return "" if miss_mm <= MAX_MISS_MM else "the markers fit no body"
 
 
 def _calibration_frames_m(session: Session) -> pd.DataFrame:

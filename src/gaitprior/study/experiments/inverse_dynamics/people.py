@@ -17,8 +17,6 @@ TEST = (
 )
 # They shape no weight, but set the width of the intervals and the threshold of the flag.
 VALIDATION = (
-    "li2020/S02",
-    "li2020/S07",
     "opencap2023/subject6",
     "schreiber2019/2014015",
     "schreiber2019/2014025",
