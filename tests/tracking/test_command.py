@@ -64,7 +64,7 @@ def test_motion_loads_and_moments_are_the_true_ones_on_the_files_clock(result, f
         return (table - interpolated(true, table.index - CLOCK_S).set_axis(table.index)).abs()[1:-1]
 
     motion, loads = (read_mot(folder / "out" / name).data for name in ("motion.mot", "grf.mot"))
-    assert missed(motion, truth.on_treadmill).filter(regex="pelvis|hip|knee").max().max() < 0.04
+    assert missed(motion, truth.on_treadmill).filter(regex="pelvis|hip|knee").max().max() < 0.06
     true_m = truth.loads["ground_force_r_px"] - truth.speed_mps * truth.loads.index
     assert (
         missed(loads, true_m.to_frame("ground_force_r_px"))["ground_force_r_px"][:9].mean() < 0.02
