@@ -7,14 +7,13 @@ from typing import Any
 import lightning
 import numpy as np
 import torch
-from lightning.pytorch.plugins.environments import LightningEnvironment
 from scipy.sparse.linalg import svds
 from torch import nn
 from torch.nn.functional import softplus
 
 from gaitprior.control.condition import Condition
 from gaitprior.control.library import Library
-from gaitprior.prior.training import quiet_lightning
+from gaitprior.prior.training import lone_trainer, quiet_lightning
 
 STEPS = 1500
 _COMPONENTS = 12  # of the library's centres, which the networks work on
@@ -76,9 +75,7 @@ def train_gan(
         (conditions[rows], fields[rows]) for rows in torch.randint(len(fields), (steps, _BATCH))
     ]
     with quiet_lightning():
-        alone = LightningEnvironment()  # one process, even inside a cluster job
-        trainer = lightning.Trainer(accelerator="cpu", max_epochs=1, plugins=alone, barebones=True)
-        trainer.fit(gan, iter(batches))
+        lone_trainer(max_epochs=1).fit(gan, iter(batches))
 
     def draw(condition: Condition) -> np.ndarray:
         drawn = gan(torch.tensor(library.scaled(condition)[None]).float()).detach().numpy()

@@ -10,7 +10,6 @@ import lightning
 import numpy as np
 import pandas as pd
 import torch
-from lightning.pytorch.plugins.environments import LightningEnvironment
 from scipy.cluster.vq import kmeans2
 
 from gaitprior.base.errors import InputError
@@ -22,7 +21,7 @@ from gaitprior.inverse.features import views
 from gaitprior.inverse.module import Estimator
 from gaitprior.inverse.network import COVERAGE, UNITS, Network
 from gaitprior.inverse.settings import DynamicsSettings
-from gaitprior.prior.training import quiet_lightning, reproducible
+from gaitprior.prior.training import lone_trainer, quiet_lightning, reproducible
 
 BATCH = 16
 _USES = 6  # how often, on average, a disturbed frame is trained on
@@ -65,13 +64,7 @@ def train_network(
         module = Estimator(settings, features.mean(axis=0), features.std(axis=0).clip(1e-3))
         if start:
             module.load_state_dict({n: torch.tensor(start.arrays[n]) for n in module.state_dict()})
-        lightning.Trainer(
-            accelerator="cpu",
-            max_steps=settings.steps,
-            callbacks=[history],
-            plugins=[LightningEnvironment()],  # one process, even inside a cluster job
-            barebones=True,  # no logs, pickled checkpoints or progress bar
-        ).fit(module, batches())
+        lone_trainer(max_steps=settings.steps, callbacks=[history]).fit(module, batches())
         weights = {name: tensor.numpy() for name, tensor in module.state_dict().items()}
         if not all(np.isfinite(array).all() for array in weights.values()):
             raise InputError(f"learning_rate: training diverged at {settings.learning_rate:g}")

@@ -69,13 +69,7 @@ def train_prior(
         network = Autoencoder(settings)
         if start:
             network.restore(start)
-        lightning.Trainer(
-            accelerator="cpu",
-            max_epochs=settings.epochs,
-            callbacks=[history],
-            plugins=[LightningEnvironment()],  # one process, even inside a cluster job
-            barebones=True,  # no logs, pickled checkpoints or progress bar
-        ).fit(
+        lone_trainer(max_epochs=settings.epochs, callbacks=[history]).fit(
             network,
             Batches(samples, offset, scale, settings),
             torch.utils.data.DataLoader(held_out, batch_size=None),
@@ -133,6 +127,13 @@ class _History(lightning.Callback):
             f"epoch {epoch:3}/{trainer.max_epochs}  training loss {training:7.4f}  "
             f"validation loss {validation:7.4f}{'  best so far' if best else ''}"
         )
+
+
+def lone_trainer(**settings: Any) -> lightning.Trainer:
+    """One process even inside a cluster job, with no logs, pickled checkpoints or progress bar."""
+    return lightning.Trainer(
+        accelerator="cpu", plugins=[LightningEnvironment()], barebones=True, **settings
+    )
 
 
 @contextmanager
