@@ -165,7 +165,7 @@ def test_ctrl_c_exits_130_and_leaves_nothing(command, monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("gaitprior.api.simulate.solve", interrupted)
+    monkeypatch.setattr("gaitprior.api.predicting.solve", interrupted)
     assert command("simulate", "--out", "out")[0] == 130
     assert not Path("out").exists()
 
@@ -178,7 +178,7 @@ def test_a_signal_gives_its_status_whatever_a_library_makes_of_it(command, monke
         except BaseException:
             raise RuntimeError("as CasADi does") from None
 
-    monkeypatch.setattr("gaitprior.api.simulate.solve", solve)
+    monkeypatch.setattr("gaitprior.api.predicting.solve", solve)
     assert command("simulate", "--out", "out") == (128 + sent, "", "")
     assert not Path("out").exists()
 
@@ -196,7 +196,7 @@ def test_running_out_of_memory_is_one_line_and_status_3(command, monkeypatch, er
     def solve(*_):
         raise error
 
-    monkeypatch.setattr("gaitprior.api.simulate.solve", solve)
+    monkeypatch.setattr("gaitprior.api.predicting.solve", solve)
     status, output, errors = command("simulate", "--out", "out")
     (line,) = errors.splitlines()
     assert (status, output) == (3, "")

@@ -92,7 +92,7 @@ def test_a_page_without_a_seal_is_told_by_all_but_its_gaits(tmp_path, monkeypatc
 
 
 def test_a_gait_does_not_replace_its_start(folder, shipped_run, monkeypatch):
-    monkeypatch.setattr("gaitprior.api.simulate.solve", lambda *_: shipped_run)
+    monkeypatch.setattr("gaitprior.api.predicting.solve", lambda *_: shipped_run)
     monkeypatch.chdir(folder)
     solved = simulate(start=".")
     monkeypatch.chdir(folder.parent)

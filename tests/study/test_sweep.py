@@ -131,7 +131,7 @@ def test_a_solve_starts_from_its_nearest_converged_ancestor_and_records_it(
     for name, solution in {"walk": walk, "run": run, "failed": failed_run}.items():
         solution.save(tmp_path / name)
     monkeypatch.setattr(
-        "gaitprior.api.simulate.solve",
+        "gaitprior.api.predicting.solve",
         lambda scenario, model, prior, start: replace(start or failed_run, scenario=scenario),
     )
     scenario, paths = Scenario(start="generic"), [tmp_path / name for name in ancestors]

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from gaitprior.api.simulate import simulate
+from gaitprior.api.predicting import predict_gait
 from gaitprior.data.references import Reference
 from gaitprior.ocp.solution import Solution
 from gaitprior.scenario import Scenario
@@ -18,7 +18,7 @@ def solve(
     """
     scenario = scenario.replace(**json.loads(changes.read_bytes())) if changes else scenario
     start = next((path for path in ancestors if Solution.load(path).converged), scenario.start)
-    solved = simulate(scenario, model=body, prior=prior, start=start)
+    solved = predict_gait(scenario.replace(model=body, prior=prior, start=start))
     print(f"{solved.record.status} after {solved.record.seconds:.1f} s, from {start}")
     return solved
 
