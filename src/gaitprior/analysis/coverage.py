@@ -11,6 +11,7 @@ from gaitprior.analysis.size import stature_m
 from gaitprior.analysis.words import part_in_words, words_and_unit
 from gaitprior.body.edits import Body, Exoskeleton, Shoes, Spring, SpringBetweenFeet
 from gaitprior.body.model import Model, stem
+from gaitprior.body.typical import strength
 from gaitprior.data.references import Gait
 from gaitprior.scenario import Scenario
 
@@ -64,6 +65,8 @@ def outside_benchmark(scenario: Scenario, model: Model, gait: Gait) -> str | Non
     Each aspect is judged alone, so a combination of covered ones counts as covered.
     """
     untested = list(_of_size(model))
+    if scenario.body.strength == strength(model):  # a person's scenario states the usual one
+        scenario = scenario.replace(body={"strength": None})
     by_sign: list[str] = []
     for aspect in aspects(scenario):
         known, span = aspect.key in COVERED[gait], COVERED[gait].get(aspect.key)

@@ -112,7 +112,7 @@ def fit(
     warnings += [*_checked(files[0], cycle, body), *_without_paths(trials, files)]
     examined = read_exam(Path(exam), body) if exam else Exam({}, {})
     log.info(
-        "Found %g strides of %.2f s, at %.2f m/s.", cycle.strides, cycle.stride_s, cycle.speed_mps
+        "Found %.1f strides of %.2f s, at %.2f m/s.", cycle.strides, cycle.stride_s, cycle.speed_mps
     )
 
     settings = settings.replace(speed=round(cycle.speed_mps, 3))

@@ -75,7 +75,7 @@ def _describe(summary: Mapping[str, Any]) -> str:
     force_bw = summary["force_error_bw"]
     forces = "estimated" if force_bw is None else f"within {force_bw:.3f} body weights"
     lines = [
-        "The mean of {strides:g} strides at {speed_mps:.2f} m/s {where}. Hips, knees and ankles "
+        "The mean of {strides:.1f} strides at {speed_mps:.2f} m/s {where}. Hips, knees and ankles "
         "are within {angle_error_deg:.1f}° (RMS), and the ground forces are {forces}.".format(
             **summary, where=where, forces=forces
         )

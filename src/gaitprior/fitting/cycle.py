@@ -37,12 +37,17 @@ class Cycle:
 
     def aligned(self, gait: pd.DataFrame) -> Self:
         """Rolled to the phase of a gait's nodes."""
-        legs = self.mean.filter(regex=LEGS)
-        own, theirs = legs.to_numpy(), resampled(gait[legs.columns], SAMPLES).to_numpy()
-        shift = np.argmin([np.nanvar(np.roll(own, n, 0) - theirs, 0).sum() for n in range(SAMPLES)])
-        order = np.roll(np.arange(SAMPLES), shift)
+        order = np.roll(np.arange(SAMPLES), rows_ahead(self.mean, gait))
         mean, sd = (table.iloc[order].reset_index(drop=True) for table in (self.mean, self.sd))
         return replace(self, mean=mean, sd=sd)
+
+
+def rows_ahead(cycle: pd.DataFrame, other: pd.DataFrame) -> int:
+    """By how many of its rows a cycle must be rolled for its legs to be in step with another's."""
+    legs = cycle.filter(regex=LEGS)
+    own, theirs = legs.to_numpy(), resampled(other[legs.columns], len(legs)).to_numpy()
+    misses = [np.nanvar(np.roll(own, n, 0) - theirs, 0).sum() for n in range(len(legs))]
+    return int(np.argmin(misses))
 
 
 def resampled(cycle: pd.DataFrame, rows: int) -> pd.DataFrame:

@@ -1,16 +1,19 @@
 """A person's gait under a scenario's edits.
 
 The fit is the optimum of a prediction's terms and of those that follow the measurements. Here each
-of the latter keeps its slope at the fit, but little of its curvature. So with no edit the fit is
-still the optimum, and with one the gait is nearly free to move.
+of the latter keeps its slope at the fit, so with no edit the fit is still the optimum. Their
+targets move as the edit moves the body's free gait, and what is left of their curvature lets the
+physics correct that.
 """
 
+import logging
 from dataclasses import replace
 
 import numpy as np
 
 from gaitprior.base.errors import InputError
 from gaitprior.fitting.cycle import resampled
+from gaitprior.fitting.free import DIRECT_ITERATIONS, NO_FREE_GAIT, adapted, free_gait_of
 from gaitprior.fitting.problem import (
     Targets,
     columns_of,
@@ -23,7 +26,7 @@ from gaitprior.fitting.problem import (
 )
 from gaitprior.fitting.solver import SCALE, approach, resumed
 from gaitprior.nlp.solver import Status
-from gaitprior.ocp.fitted import HELD, MEASURED, SPREAD, Person
+from gaitprior.ocp.fitted import HELD, KINDS, Person
 from gaitprior.ocp.node import HALF_CYCLE
 from gaitprior.ocp.solution import Solution
 from gaitprior.ocp.stages import Step, limits_of, run_steps
@@ -32,9 +35,10 @@ from gaitprior.prediction.plan import NEIGHBOUR_PERCENT
 from gaitprior.prior.density import Prior
 from gaitprior.scenario import Scenario, merge
 
+log = logging.getLogger(__name__)
+
 _TERMS = {"position": "angles", "force": "forces", "emg": "emg"}
 _LEAST_RHYTHM = 0.01  # a weight of 0 could keep no slope
-_DIRECT_ITERATIONS = 100  # an edit that takes more is approached by elastic steps
 _APPROACHING = 0.1  # the share of the fit's weights with which those follow the person's gait
 
 
@@ -58,8 +62,12 @@ def predict(scenario: Scenario, fit: Solution, prior: Prior, typical: Solution |
     """`typical` is the unimpaired gait at the scenario's speed, if that is not the fit's."""
     person = fit.person
     assert person
-    fit = _settled(fit, person, prior)
-    own, targets, weights = _relaxed(fit, person, scenario, typical)
+    fit, has_moved = _settled(fit, person, prior)
+    anchor = targets_of(fit).typical
+    log.info("Finding how the person's body would answer the edits.")
+    before = adapted(fit, fit.scenario, prior, anchor) if has_moved else free_gait_of(fit)
+    after = before if scenario == fit.scenario else adapted(fit, scenario, prior, typical or anchor)
+    own, targets, weights = _relaxed(fit, person, scenario, before, after)
     body = scenario.edited(fit.model)
     gains = [f"{GAIN}/{channel}" for channel in person.muscles]
     start = fit.nodes.assign(**{HALF_CYCLE: own.stride_s / 2})
@@ -70,7 +78,7 @@ def predict(scenario: Scenario, fit: Solution, prior: Prior, typical: Solution |
     outcome = None
     is_near = abs(scenario.slope_percent) <= NEIGHBOUR_PERCENT and not typical
     if is_near and body.devices.ranges_rad == fit.body.devices.ranges_rad:
-        brief = limits._replace(iterations=min(limits.iterations, _DIRECT_ITERATIONS))
+        brief = limits._replace(iterations=min(limits.iterations, DIRECT_ITERATIONS))
         outcome = run_steps([last._replace(limits=brief)], start, resumed)
     if not outcome or outcome.status != Status.CONVERGED:
         near = person_problem(scenario, body, prior, person, own)
@@ -78,8 +86,15 @@ def predict(scenario: Scenario, fit: Solution, prior: Prior, typical: Solution |
         loosely["stride"] = person.following.stride
         steps = [step._replace(held=[*step.held, *gains]) for step in approach(near, loosely)]
         outcome = run_steps([*steps, last], start)
+    if after is not before:
+        stages, seconds = after.record.stages, after.record.seconds
+        outcome = outcome._replace(
+            stages=stages + outcome.stages, seconds=seconds + outcome.seconds
+        )
     record = outcome.record("the person's fitted gait", weights, prior)
-    own_nodes = fit.nodes.filter(regex=f"^(?!({MEASURED}|{SPREAD}|{HELD})/)")
+    if not (before.converged and after.converged):
+        record = record.model_copy(update={"status": NO_FREE_GAIT})
+    own_nodes = fit.nodes.filter(regex=f"^(?!({'|'.join(KINDS)})/)")
     baseline = Solution(fit.scenario, fit.model, fit.record, own_nodes)
     return Solution(scenario, fit.model, record, outcome.nodes(), baseline=baseline)
 
@@ -91,11 +106,11 @@ def targets_of(fit: Solution) -> Targets:
 
 
 def _relaxed(
-    fit: Solution, person: Person, scenario: Scenario, typical: Solution | None
+    fit: Solution, person: Person, scenario: Scenario, before: Solution, after: Solution
 ) -> tuple[Targets, Targets, dict[str, float]]:
     """The person's own gait; and the targets and weights that keep only the slope there.
 
-    At another speed, both move as the typical gait does.
+    Both move as the free gait does, from `before` the edits to `after` them.
     """
     measured, stride_s = targets_of(fit), fit.stride_s
     own = modelled(fit.nodes, person, measured.cycle.columns)
@@ -106,13 +121,14 @@ def _relaxed(
     terms = [_TERMS[name.partition("/")[0]] for name in own.columns]
     pulls = (measured.cycle - own) * [factors[term] for term in terms]
     stride_pull = np.log(measured.stride_s / stride_s) * factors["stride"]
-    if typical:
-        before, after = (
-            resampled(g.nodes.filter(own.columns), len(own)) for g in (measured.typical, typical)
-        )
-        own = own + (after - before).reindex(columns=own.columns, fill_value=0.0)
-        stride_s *= typical.stride_s / measured.typical.stride_s
-    anchor, rows = typical or measured.typical, 2 * scenario.nodes
+    gains = dict(fit.nodes.filter(regex=f"^{GAIN}/").iloc[0])
+    was, now = (
+        resampled(modelled(gait.nodes.assign(**gains), person, own.columns), len(own))
+        for gait in (before, after)
+    )
+    own, stride_s = own + now - was, stride_s * after.stride_s / before.stride_s
+    assert after.baseline
+    anchor, rows = after.baseline, 2 * scenario.nodes
     weights = task_weights(scenario) | loose
     return (
         Targets(resampled(own, rows), stride_s, anchor),
@@ -121,8 +137,8 @@ def _relaxed(
     )
 
 
-def _settled(fit: Solution, person: Person, prior: Prior) -> Solution:
-    """The fit's last solve again. It takes no step, unless the prior or the physics has changed."""
+def _settled(fit: Solution, person: Person, prior: Prior) -> tuple[Solution, bool]:
+    """The fit's last solve again, and whether it took a step: the prior or the physics is new."""
     problem = person_problem(fit.scenario, fit.body, prior, person, targets_of(fit))
     weights = scaled(dict.fromkeys(fit.record.costs, 0.0) | fit.record.weights, SCALE)
     step = Step("holding", problem, weights, limits_of(fit.scenario.solver))
@@ -130,4 +146,5 @@ def _settled(fit: Solution, person: Person, prior: Prior) -> Solution:
     if outcome.status != Status.CONVERGED:
         raise InputError("person: their gait cannot be found with this prior; fit them again")
     nodes = outcome.nodes()
-    return replace(fit, nodes=nodes.join(fit.nodes.drop(columns=nodes.columns, errors="ignore")))
+    nodes = nodes.join(fit.nodes.drop(columns=nodes.columns, errors="ignore"))
+    return replace(fit, nodes=nodes), outcome.stages[-1].iterations > 0

@@ -11,6 +11,7 @@ import pandas as pd
 from gaitprior.body.model import Model, stem
 from gaitprior.fitting.cycle import LEGS, Cycle, resampled
 from gaitprior.fitting.estimation import Linearised, estimate_of
+from gaitprior.fitting.free import NO_FREE_GAIT, free_gait
 from gaitprior.fitting.parameters import Parameter, first_try, personal, with_unknowns
 from gaitprior.fitting.problem import (
     Targets,
@@ -24,7 +25,7 @@ from gaitprior.fitting.problem import (
 from gaitprior.nlp import ipopt
 from gaitprior.nlp.sensitivity import sensitivity
 from gaitprior.nlp.solver import Limits, Minimiser, Multipliers, Program, Run, Status
-from gaitprior.ocp.fitted import HELD, MEASURED, SPREAD, Person
+from gaitprior.ocp.fitted import FREE, HELD, MEASURED, SPREAD, Person
 from gaitprior.ocp.node import HALF_CYCLE, SPEED
 from gaitprior.ocp.problem import Problem
 from gaitprior.ocp.solution import ANCHORED, Solution
@@ -86,7 +87,7 @@ class Fit:
     def solution(self, parameters: Sequence[Parameter], sought: list[Parameter]) -> Solution:
         """The gait, with the `sought` parameters estimated and the others as expected.
 
-        Its nodes also hold the measured cycle, and its baseline is the typical gait.
+        Its nodes also hold the measured cycle and the free gait. Its baseline is the typical gait.
         """
         places = {parameter: parameter.expected for parameter in parameters}
         estimates = {p.name: estimate_of(p, p.expected) for p in parameters}
@@ -119,12 +120,17 @@ class Fit:
             holding = Step("holding", problem, scaled(weights, SCALE), limits)
             outcome = self._run([holding], problem.mesh.table(outcome.variables), resumed)
 
+        log.info("Finding the gait that this body would choose.")
+        free = free_gait(scenario, model, self.prior, self.typical)
         whole = outcome._replace(
             stages=tuple(stage for each in self._outcomes for stage in each.stages),
             seconds=sum(each.seconds for each in self._outcomes),
         )
         record = whole.record("the typical gait of a body of this size", weights, self.prior)
+        if outcome.status == Status.CONVERGED and not free.converged:
+            record = record.model_copy(update={"status": NO_FREE_GAIT})
         kept = {MEASURED: measured, SPREAD: resampled(self.cycle.sd, len(held)), HELD: held}
+        kept[FREE] = free.nodes
         nodes = outcome.nodes().join([own.add_prefix(f"{kind}/") for kind, own in kept.items()])
         given = self.person.following
         pull_deg = given.holding * record.costs["angles"] ** 0.5

@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 from gaitprior.base.settings import Settings
 
 # The kinds of column that a person's nodes have beside a prediction's.
-MEASURED, SPREAD, HELD = "measured", "measured_sd", "held"
+MEASURED, SPREAD, HELD, FREE = KINDS = "measured", "measured_sd", "held", "free"
 
 
 class Following(Settings):

@@ -43,7 +43,7 @@ def plot_fit(fit: Solution) -> Figure:
         top, curves, parameters = (figure.add_subfigure(strips[n]) for n in range(3))
         top.suptitle(
             f"{'Fit' if fit.converged else 'NOT CONVERGED: fit'} to the mean of "
-            f"{summary['strides']:g} strides at {fit.speed_mps:.2f} m/s, from right foot strike",
+            f"{summary['strides']:.1f} strides at {fit.speed_mps:.2f} m/s, from right foot strike",
             y=0.85,
         )
         key = [Patch(color=MEASURED, alpha=0.3, label="measured mean ± SD")]

@@ -35,15 +35,16 @@ def solve(
     An edited scenario takes two solves: its baseline, and itself with the prior anchored there.
     """
     if not scenario.is_anchored:
-        return _solve(scenario, model, prior, start)
+        return solve_once(scenario, model, prior, start)
     unedited, known = scenario.unedited(), start and (start.baseline or start)
     if known and _is_solution(known, unedited, model, prior):
         baseline = known
     else:
         log.info("Solving the gait without the edits")
-        baseline = _solve(unedited, model, prior, known)
+        baseline = solve_once(unedited, model, prior, known)
     # Only a gait that was anchored at the same baseline is in step with it.
-    return _solve(scenario, model, prior, start if baseline is known else baseline, baseline)
+    start = start if baseline is known else baseline
+    return solve_once(scenario, model, prior, start, baseline)
 
 
 def task_of(scenario: Scenario) -> dict[str, Any]:
@@ -58,13 +59,15 @@ def _is_solution(gait: Solution, scenario: Scenario, model: Model, prior: Prior)
     return is_alike and is_predicted and task_of(gait.scenario) == task_of(scenario)
 
 
-def _solve(
+def solve_once(
     scenario: Scenario,
     model: Model,
     prior: Prior,
     start: Solution | None,
     baseline: Solution | None = None,
 ) -> Solution:
+    """One solve, whose prior is anchored at `baseline` if there is one."""
+
     @lru_cache(maxsize=1)
     def build(scenario: Scenario) -> Problem:
         return gait_problem(scenario, scenario.edited(model), prior, baseline)

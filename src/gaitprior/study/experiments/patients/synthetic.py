@@ -11,6 +11,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from gaitprior import assets
 from gaitprior.analysis.cycle import coordinates, gait_cycle, ground_loads, sampled
+from gaitprior.analysis.fit import SAGITTAL
+from gaitprior.analysis.measures import correlation
 from gaitprior.api.fit import fit
 from gaitprior.api.simulate import simulate
 from gaitprior.formats.mot import write_mot
@@ -50,6 +52,17 @@ CASES = {
         {"muscles": {"triceps_surae": {"fibre_length": 1.3}}},
         *("ankle_angle_l", "mean"),
     ),
+    # The method was developed on the three above, and never changed for these.
+    "drop_foot": Case(
+        *("dorsiflexors_l", "strength", 0.1),
+        {"springs": {"ankle_angle_l": {"stiffness_nm_per_rad": 60}}},
+        *("ankle_angle_l", "min"),
+    ),
+    "short_hip_flexors": Case(
+        *("hip_flexors_r", "fibre_length", 0.65),
+        {"muscles": {"hip_flexors": {"fibre_length": 1.3}}},
+        *("hip_flexion_r", "min"),
+    ),
 }
 
 
@@ -79,7 +92,14 @@ def recovery(case: str) -> pd.DataFrame:
         row |= {"effect_on": f"{statistic} {angle}", "true_effect_deg": after - before}
         row |= {"effect_deg": predicted - own}
         row |= {"effect_error_percent": 100 * ((predicted - own) / (after - before) - 1)}
+        row["change_r"] = correlation(_change_deg(*gaits[:2]), _change_deg(*gaits[2:]))
     return pd.DataFrame([row | {"all_converged": all(gait.converged for gait in gaits)}])
+
+
+def _change_deg(before: Solution, after: Solution) -> pd.Series:
+    """Of both legs' sagittal angles over the cycle, as one series."""
+    change = gait_cycle(after) - gait_cycle(before)
+    return change.filter(regex=f"^({'|'.join(SAGITTAL)})_[rl]$").melt()["value"]
 
 
 def recoveries_table(cases: pd.DataFrame) -> pd.DataFrame:
