@@ -49,7 +49,7 @@ class Options(Settings):
     gan_steps: PositiveInt = 1500
 
     seeds: Distinct[Seed] = Field([1, 2, 3])
-    steps: PositiveInt = 40_000  # of each training in the comparison
+    steps: PositiveInt = 150_000  # of each training in the comparison
     shipped_steps: PositiveInt = 1_500_000
     hardest: Course = Course(roughness_m=0.07, slope_percent=10, payload_percent=100)
     reward: float = 0.35  # the mean for a step that a body earns once it walks, and at times falls
