@@ -279,6 +279,8 @@ experiments:
         - dorschky2019/P01/running
         - li2020/S04/Slow_105
         - li2020/S06/Norm_109
+        - li2020/S09/Fast_104
+        - li2020/S12/Norm_103
   # Cuffs fitted to synthetic, noisy recordings of these walks. See docs/cuffs.md.
   cuffs:
     extra: true

@@ -16,13 +16,15 @@ class Weights(Settings):
     markers: PositiveFloat = 1e-2  # per mm²
     forces: NonNegativeFloat = 1e-3  # per (% of body weight)²
     angles: PositiveFloat = 0.3  # per degree²
-    inertial: PositiveFloat = 0.02  # for each sensor
+    inertial: PositiveFloat = 0.05  # a mean over the sensors, whose errors are far from independent
     emg: NonNegativeFloat = 10.0  # per squared peak of an envelope
     prior: NonNegativeFloat = 0.3
     # With much less of these two, it pays to shake a foot that the markers put under the floor.
     effort: PositiveFloat = 20.0  # cubed activation, and the torques of joints without muscles
     # Cubed, a little activation is nearly free, and a solve spends it on following noise.
     recruitment: NonNegativeFloat = 80.0  # squared activation, over cubed speed
+    # A body fits no real recording, and without this spends freely on following it.
+    energy: NonNegativeFloat = 0.05  # per J/kg/m
     roughness: NonNegativeFloat = 1.0
 
 
@@ -35,9 +37,9 @@ class Tracking(Settings):
 
 
 def _as_it_was(stored: Any) -> Any:
-    """A file that is older than the term `recruitment` was solved without it."""
+    """A file that is older than the terms `recruitment` and `energy` was solved without them."""
     is_plain = isinstance(stored, dict)
-    return merge({"weights": {"recruitment": 0.0}}, stored) if is_plain else stored
+    return merge({"weights": {"recruitment": 0.0, "energy": 0.0}}, stored) if is_plain else stored
 
 
 StoredTracking = Annotated[Tracking, BeforeValidator(_as_it_was)]

@@ -15,7 +15,7 @@ NO_MARKERS = "none"
 
 def trial_weights(*, prior: float, effort: float) -> Weights:
     """The weights of the comparison with the paper, which smooths less than `reconstruct` does."""
-    return Weights(prior=prior, effort=effort, recruitment=0, roughness=0.1)
+    return Weights(prior=prior, effort=effort, recruitment=0, energy=0, roughness=0.1)
 
 
 class Case(Settings):

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaitprior.body.edited import EditedBody
 from gaitprior.nlp.mesh import OpenMesh, Quantity
-from gaitprior.ocp.node import HALF_CYCLE, SPEED
+from gaitprior.ocp.node import HALF_CYCLE, METABOLIC_RATE, SPEED
 from gaitprior.ocp.problem import Problem, variables_of
 from gaitprior.ocp.terms import Term, absent
 from gaitprior.ocp.terms.angles import angles
@@ -67,6 +67,7 @@ def tracking_problem(
     of_muscles: dict[str, Term] = {
         "emg": partial(emg, envelopes=targets.emg, muscles=targets.emg_muscles),
         "recruitment": recruitment,
+        "energy": lambda node: node.variable(METABOLIC_RATE),
         "twitching": twitching,
     }
     terms |= of_muscles if drive == "muscles" else dict.fromkeys(of_muscles, absent)

@@ -26,7 +26,7 @@ from gaitprior.tracking.start import guess_of, start_of
 
 _OBJECTIVE_SCALE = 30.0  # for each node, against the barrier
 _TOLERANCE_SCALE = 7.5  # the same share of that scale as in prediction
-# Recruitment fades with speed from here, as it would pay a run to shake its hips.
+# Recruitment and energy fade with speed from here, or it would pay a run to shake its hips.
 _SLOWEST_MPS = 1.0
 _ANCHOR_WEIGHT = 30.0
 _UNMARKED_ROUGHNESS = 5.0  # with less, a solve shakes the arms to follow a sharp turn
@@ -55,7 +55,7 @@ def track(
         positions, seats, _ = guess_of(model, in_laboratory)
         in_laboratory = replace(in_laboratory, seats=seats)
     table, targets, belt_mps = start_of(model, in_laboratory, tracking, scenario.contact, positions)
-    weights = _weights(tracking.weights, table[SPEED].iloc[0], is_marked=bool(targets.markers))
+    weights = _weights(tracking.weights, table[SPEED].iloc[0], targets)
     scaled = {name: _OBJECTIVE_SCALE * weight for name, weight in weights.items()}
     final = limits_of(scenario.solver)._replace(
         tolerance=_TOLERANCE_SCALE * scenario.solver.tolerance
@@ -105,10 +105,13 @@ def node_times_s(span_s: tuple[float, float], rate_hz: float) -> np.ndarray:
     return np.linspace(*span_s, round((span_s[1] - span_s[0]) * rate_hz) + 1)
 
 
-def _weights(given: Weights, speed_mps: float, *, is_marked: bool) -> dict[str, float]:
+def _weights(given: Weights, speed_mps: float, targets: Measurements) -> dict[str, float]:
+    speed_mps = max(float(speed_mps), _SLOWEST_MPS)
     return dict(given) | {
-        "roughness": given.roughness * (1 if is_marked else _UNMARKED_ROUGHNESS),
-        "recruitment": given.recruitment / max(float(speed_mps), _SLOWEST_MPS) ** 3,
+        "roughness": given.roughness * (1 if targets.markers else _UNMARKED_ROUGHNESS),
+        "inertial": given.inertial / max(len(targets.sensors), 1),
+        "recruitment": given.recruitment / speed_mps**3,
+        "energy": given.energy / speed_mps,
         "turning": given.prior,
         "twitching": given.effort,
         "posture": _ANCHOR_WEIGHT,

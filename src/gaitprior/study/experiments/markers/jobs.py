@@ -7,6 +7,7 @@ from typing import Any
 from gaitprior.data.trials import read_trials
 from gaitprior.study.datasets import nitschke2023
 from gaitprior.study.experiments.markers.accuracy import accuracy_table, plot_accuracy
+from gaitprior.study.experiments.markers.known_cost import add_known_costs
 from gaitprior.study.experiments.markers.outside import add_outside
 from gaitprior.study.experiments.markers.residuals import gap_table, plot_gap
 from gaitprior.study.experiments.markers.tracks import (
@@ -34,6 +35,7 @@ def add_markers(plan: Plan, markers: MarkerStudy) -> None:
     table = plan.extras.table("residuals", gap_table, **given, results=results, model=model)
     plan.extras.figure("residuals", plot_gap, table=table)
     add_outside(plan, model, plan.priors[markers.extras_method])
+    add_known_costs(plan)
 
 
 def _add_choice_of_weights(plan: Plan, markers: MarkerStudy, model: Path) -> Path:

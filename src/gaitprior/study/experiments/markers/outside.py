@@ -44,7 +44,7 @@ def add_outside(plan: Plan, participant: Path, prior: Path) -> None:
     model = plan.import_body("runner", "recordings", RUNNER_MODEL)
     runs = [
         plan.track(f"outside-gait/runner+{name}", track_runner, **given, model=model, weights=own)
-        for name, own in {"prior": {}, "no_prior": {"prior": 0}}.items()
+        for name, own in {"prior": {}, "no_prior": {"prior": 0}, "no_energy": {"energy": 0}}.items()
     ]
     files = ["estimated_forces.csv", "estimated_forces.png"]
     plan.extras.files("estimated_forces", estimated_forces, files, raw=given["raw"], results=runs)
@@ -88,6 +88,7 @@ def estimated_forces(raw: Path, results: list[Solution]) -> tuple[pd.DataFrame, 
     table = pd.DataFrame(
         {
             "prior": result.record.weights["prior"] > 0,
+            "energy": result.record.weights["energy"] > 0,
             **force_accuracy(forces_bw(result), true_bw),
             "peak_bw": forces_bw(result).max().max(),
             "measured_peak_bw": true_bw.max().max(),
