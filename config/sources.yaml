@@ -49,6 +49,7 @@ opensim_examples:
   role: training
   content: 2 walkers from OpenSim's examples
   credit: Rajagopal et al. 2016; John et al. 2013
+  doi: 10.1109/TBME.2016.2586891
   licence: Apache-2.0
 
 # Markers and forces, which reach the corpus through our own inverse kinematics.
@@ -56,6 +57,7 @@ vanderzee2022:
   role: training
   content: 9 walkers at 1.25 m/s, one also at 1.8 m/s, on a treadmill; markers, with arms in 8
   credit: van der Zee, Mundinger & Kuo 2022, Sci Data
+  doi: 10.1038/s41597-022-01817-1
   licence: the original's was not seen; the host's is MIT, and that of one file states none
 li2020:
   role: training
@@ -66,6 +68,7 @@ kneeloads_dm:
   role: training
   content: 1 walker with a knee implant at 0.5 to 1.2 m/s on a treadmill; markers and a model
   credit: the Grand Challenge's person DM; Fregly et al. 2012, J Orthop Res 30:503
+  doi: 10.1002/jor.22023
   licence: the original's was not seen; the host's is Apache-2.0
 lenhart2015:
   role: training
@@ -81,6 +84,7 @@ horst2019:
   role: training
   content: 1 walker at 1.4 m/s overground; markers, full body
   credit: Horst et al. 2019
+  doi: 10.1038/s41598-019-38748-8
   licence: the original's was not seen; the host's is Apache-2.0
 
 bovi2011:
@@ -104,6 +108,7 @@ dorschky2019:
   role: development
   content: 1 man's mean walk and run, with 7 inertial sensors, angles and forces
   credit: Dorschky et al. 2019, J Biomech 95:109278
+  doi: 10.1016/j.jbiomech.2019.07.022
   licence: unknown; the host's is Apache-2.0
 hamner2010:
   role: development
@@ -143,6 +148,7 @@ models:
   role: other
   content: the OpenSim models runMaD, gait2392, Rajagopal2016 and RajagopalLaiUhlrich2023
   credit: runMaD by Nitschke et al. 2020; the others as credited inside each file
+  doi: 10.1038/s41598-020-73856-w
   licence: runMaD is Apache-2.0; the others as credited inside each file
 liu2008:
   role: other
@@ -154,16 +160,19 @@ kneeloads_jw:
   role: other
   content: 1 walker's knee force by an implant, with joint angles and ground forces
   credit: the Grand Challenge's person JW; Fregly et al. 2012, J Orthop Res 30:503; inverse kinematics by G. Serrancolí's group
+  doi: 10.1002/jor.22023
   licence: the original's was not seen; the host's is MIT
 bergmann2016:
   role: other
   content: 10 walkers' hip forces by implants, one vector each
   credit: Bergmann et al. 2016, PLoS ONE 11:e0155612 (OrthoLoad); reduced by M. Fischer
+  doi: 10.1371/journal.pone.0155612
   licence: OrthoLoad's terms were not seen; the host's is EUPL-1.2
 falisse2020:
   role: other
   content: 1 child with cerebral palsy, in a crouch; angles, forces and EMG of 7 cycles
-  credit: Falisse et al. 2020, Front Hum Neurosci, doi 10.3389/fnhum.2020.00040
+  credit: Falisse et al. 2020, Front Hum Neurosci
+  doi: 10.3389/fnhum.2020.00040
   licence: that of the original was not seen; the host's is MIT
 stroke_nmsm:
   role: other

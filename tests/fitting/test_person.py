@@ -8,6 +8,8 @@ import pytest
 
 import gaitprior
 from gaitprior import InputError, Scenario, Solution, assets, simulate
+from gaitprior.fitting.cycle import LEGS
+from gaitprior.fitting.free import free_gait_of
 from gaitprior.fitting.prediction import on_top
 from gaitprior.formats.mot import mot_text
 
@@ -57,6 +59,18 @@ def test_an_orthosis_narrows_the_persons_ankle_motion(ann, command, tmp_path):
     )
     assert braced < 0.9 * own
     assert "a person's" in command("compare", ann, "braced", "--robust")[2]
+
+
+def test_a_person_moves_as_their_free_gait_does_and_so_hardly_for_a_trifle(ann, monkeypatch):
+    person, trifle = Solution.load(ann), {"loads": {"torso": {"mass_kg": 0.1}}}
+    change = (simulate(person=person, body=trifle).nodes - person.nodes).filter(regex=LEGS)
+    assert np.degrees(change.abs().max().max()) < 0.5
+
+    free, knee = free_gait_of(person), "position/knee_angle_l"
+    bent = replace(free, nodes=free.nodes.assign(**{knee: free.nodes[knee] - np.radians(10)}))
+    monkeypatch.setattr("gaitprior.fitting.prediction.adapted", lambda *_: bent)
+    moved = simulate(person=person, body=trifle)
+    assert -10 < mean_deg(moved, "knee_angle_l") - mean_deg(person, "knee_angle_l") < -1
 
 
 def test_stated_keys_go_on_top_of_the_persons_own(ann):

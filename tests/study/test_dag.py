@@ -177,9 +177,11 @@ def test_once_data_can_be_fetched_all_is_rebuilt_with_the_slurm_profiles_resourc
 
 def test_one_run_makes_every_target_and_reads_the_shipped_files_once_they_are_renewed(project):
     project.append("config/quick.yaml", "assets: {speeds_mps: [1.2, 3.5]}\n")
-    project.replace("config/quick.yaml", FAILING, FAILING + "  models: {extra: true}\n")
+    extras = "  models: {extra: true}\n  implants: {extra: true}\n"  # whose jobs share rules' names
+    project.replace("config/quick.yaml", FAILING, FAILING + extras)
     plan = project.snakemake("--dry-run", "all", "assets", "extras", "sealed", GAITPRIOR_OFFLINE="")
     assert "output: results/published/solutions.safetensors" in plan
+    assert {"implants_fit", "implants_fit_2"} < pending(plan).keys()
     needs = re.search(r"rule report_page:\n +input: (.+)", plan)[1]
     assert all(f"quick/{name}.csv" in needs for name in ("speeds", "models", "targets_sealed"))
     waiting = re.findall(r"input: .*assets.installed.*\n +output: (\S+)", plan)

@@ -80,7 +80,7 @@ def test_a_solve_corrects_a_seat_and_finds_a_bias(model, truth, readings, skelet
     bias_radps = SEATS["tibia_r"].inv().apply([0, 0, 0.2])
     own = readings.filter(like="tibia_r") + np.r_[0, 0, 0, bias_radps]
     measured = Measurements(truth.markers_m, inertial=own, seats=seats)
-    found = skeleton_solve(measured, weights={"markers": 1}).notes.seats["tibia_r"]
+    found = skeleton_solve(measured, weights={"markers": 3}).notes.seats["tibia_r"]
     assert degrees_off(found, "tibia_r") < 0.5 * degrees_off(seats["tibia_r"], "tibia_r")
     assert found.spin_bias_radps == pytest.approx(bias_radps, abs=0.06)
 

@@ -126,13 +126,14 @@ def test_a_heavier_measurement_is_followed_more_closely(model, skeleton_solve, t
     assert heavy.record.costs[term] < 0.9 * light.record.costs[term]
 
 
-def test_recruitment_lowers_the_activations(model, prior, truth):
+@pytest.mark.parametrize(("term", "weight"), [("recruitment", 80), ("energy", 0.3)])
+def test_a_term_of_the_muscles_lowers_their_use(model, prior, truth, term, weight):
     measured, scenario = Measurements(truth.markers_m), Scenario(solver={"max_iterations": 10})
     without, usual = (
         track(model, measured, (0.2, 0.4), Tracking(rate_hz=20, weights=own), scenario, prior)
-        for own in ({"recruitment": 0}, {})
+        for own in ({"recruitment": 0, "energy": 0}, {"recruitment": 0, "energy": 0, term: weight})
     )
-    assert usual.record.costs["recruitment"] < 0.8 * without.record.costs["recruitment"]
+    assert usual.record.costs[term] < 0.8 * without.record.costs[term]
 
 
 def test_a_squat_is_unlike_gait_and_a_walk_is_not(model, skeleton_solve, usual):

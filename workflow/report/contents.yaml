@@ -201,6 +201,9 @@ sections:
       title: The gap between measurement and simulation
       about: Residual loads and tracking errors, by approach.
     estimated_forces: {title: Forces without plates}
+    known_cost:
+      title: Metabolic cost where it is known
+      about: Shipped gaits, reconstructed from noisy markers with the term for energy and without.
     unlike_gait: {title: The warning of motion unlike gait}
     real_sensors: {title: Real inertial sensors}
 
