@@ -134,18 +134,23 @@ def say_if_no_data():
 
 say_if_no_data()
 
-# Under Snakemake's default limit on submissions, each finished job leaves a timer that wakes the
-# scheduler every second, which takes half a core after a hundred jobs. No option lifts the limit.
-# One that a profile sets, as for a cluster, stays.
-limit = workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan
-if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-    workflow.scheduling_settings.max_jobs_per_timespan = None
+
+def lift_default_rate_limit():
+    """Under it, each finished job leaves a timer that wakes the scheduler every second.
+
+    That takes half a core after a hundred jobs, and no option lifts it. A cluster's limit stays.
+    """
+    limiter = workflow.scheduler.job_rate_limiter
+    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
 
 # In place of Snakemake's own lock, which outlives a killed run. This one dies with its process.
 run_lock = FileLock(".snakemake/run.lock", blocking=False)
 
 
 onstart:
+    lift_default_rate_limit()
     try:
         run_lock.acquire()
     except Timeout:
