@@ -1,6 +1,7 @@
 """`gaitprior reconstruct`, on a treadmill walk as a lab might save it."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -73,6 +74,12 @@ def test_motion_loads_and_moments_are_the_true_ones_on_the_files_clock(result, f
     assert missed(moments, truth.moments_nm)["ankle_angle_r"].mean() < 8
     assert pd.read_csv(folder / "out/muscle_forces.csv")["soleus_r"].max() > 500
     assert pd.read_csv(folder / "out/tracking_error.csv")["RKNE_mm"].isna().sum() in (4, 5)
+
+
+def test_one_that_found_an_absurd_belt_still_opens(result, tmp_path):
+    absurd = result.tracking.model_copy(update={"belt_mps": 22.7})
+    replace(result, tracking=absurd).save(tmp_path / "failed.safetensors")
+    assert gaitprior.Solution.load(tmp_path / "failed.safetensors").tracking == absurd
 
 
 def test_it_is_stored_whole(result, folder):

@@ -6,11 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import Field
+
 from gaitprior import assets
 from gaitprior.analysis.tracking import doubts, judged
 from gaitprior.api.scale_model import scale_model
 from gaitprior.base.errors import InputError
-from gaitprior.base.settings import validate
+from gaitprior.base.settings import Settings, validate
 from gaitprior.body.anatomy import gait_obstacles
 from gaitprior.body.model import Model
 from gaitprior.body.osim import import_model
@@ -24,6 +26,10 @@ from gaitprior.tracking.sensors import SensorMap
 from gaitprior.tracking.solver import track
 
 log = logging.getLogger(__name__)
+
+
+class _Belt(Settings):
+    belt_mps: float | None = Field(ge=0, le=12)
 
 
 def reconstruct(
@@ -79,6 +85,7 @@ def reconstruct(
     >>> reconstruct(sensors="walk.csv", height_m=1.68, mass_kg=61)  # doctest: +SKIP
     """
     tracking = validate(Tracking, settings, source="")
+    validate(_Belt, {"belt_mps": tracking.belt_mps}, source="")
     sensors = [sensors] if isinstance(sensors, str | Path) else sensors
     others = Others(
         list(map(Path, sensors)), _path(sensor_map), _path(angles), _path(emg), _path(channels)

@@ -31,7 +31,8 @@ class Weights(Settings):
 class Tracking(Settings):
     weights: Weights = Weights()
     rate_hz: float = Field(50.0, ge=20, le=200)  # of the nodes
-    belt_mps: float | None = Field(None, ge=0, le=12)  # 0 is over ground; None finds out
+    # 0 is over ground; None finds out. It has no limits, as a failed solve may find any speed.
+    belt_mps: float | None = None
     # Whether the model's soles are calibrated to a floor at y = 0. If not, the solve finds it.
     floor_is_known: bool = False
 
