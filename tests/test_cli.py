@@ -205,7 +205,7 @@ def test_running_out_of_memory_is_one_line_and_status_3(command, monkeypatch, er
 
 @pytest.fixture
 def no_solve(monkeypatch):
-    for name in "simulate.solve", "reconstruct.prepare", "compare.solve", "train.store_corpus":
+    for name in "predicting.solve", "reconstruct.prepare", "compare.solve", "train.store_corpus":
         monkeypatch.setattr(f"gaitprior.api.{name}", None)
 
 

@@ -164,12 +164,12 @@ def test_wide_steps_have_their_width(solved, body):
     assert step_width_m(wide) == pytest.approx(0.3, abs=0.003)
 
 
-def test_a_brace_locks_one_knee_by_its_own_moment_at_a_cost(usual, solved):
+def test_a_brace_locks_one_knee_by_its_own_moment_into_a_less_likely_gait(usual, solved):
     braced = solved("knee_brace")
     np.testing.assert_allclose(braced.nodes["position/knee_angle_r"], np.radians(-5))
     assert np.ptp(braced.nodes["position/knee_angle_l"]) > 0.5
     assert braced.nodes["device_moment/knee_angle_r"].abs().max() > 5
-    assert cost(braced) > cost(usual)
+    assert braced.record.prior_surprise > usual.record.prior_surprise
 
 
 def test_a_stop_keeps_the_ankle_from_plantarflexing(usual, solved):

@@ -4,7 +4,7 @@ import pytest
 
 import gaitprior
 from gaitprior import InputError, Scenario, Solution, assets, simulate, summarise
-from gaitprior.api import simulate as simulation
+from gaitprior.api import predicting as simulation
 from gaitprior.body.model import Model
 from gaitprior.body.scaling import scaled
 from gaitprior.data.references import load_references

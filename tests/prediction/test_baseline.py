@@ -59,7 +59,7 @@ def solves(monkeypatch, shipped_walk):
             made.append(replace(shipped_walk, scenario=scenario, baseline=baseline))
             return made[-1]
 
-        monkeypatch.setattr(solver, "_solve", solve)
+        monkeypatch.setattr(solver, "solve_once", solve)
         assert simulate(Scenario(speed=1.2).replace(body=PACK), **changes).baseline
         return len(made)
 

@@ -8,7 +8,7 @@ import pytest
 
 import gaitprior
 from gaitprior import InputError, Scenario, Solution, assets
-from gaitprior.api import simulate as simulation
+from gaitprior.api import predicting as simulation
 from gaitprior.viewer import player_html
 
 WALK = assets.nearest_gait("walk", 1.2)
