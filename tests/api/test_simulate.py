@@ -4,7 +4,7 @@ import pytest
 
 import gaitprior
 from gaitprior import InputError, Scenario, Solution, assets, simulate, summarise
-from gaitprior.api import predicting as simulation
+from gaitprior.api import predicting
 from gaitprior.body.model import Model
 from gaitprior.body.scaling import scaled
 from gaitprior.data.references import load_references
@@ -14,11 +14,20 @@ from gaitprior.prior.density import Prior
 
 
 @pytest.fixture
-def start_of(monkeypatch):
+def start_of(monkeypatch, shipped_walk):
     """The solution that `simulate` would start from."""
-    monkeypatch.setattr(simulation, "solve", lambda scenario, model, prior, start: start)
-    monkeypatch.setattr(simulation, "replace", lambda start, **to: start and replace(start, **to))
-    return simulate
+    starts = []
+
+    def solve(scenario, model, prior, start):
+        starts.append(start)
+        return shipped_walk
+
+    def start_of(*scenario, **changes):
+        simulate(*scenario, **changes)
+        return starts.pop()
+
+    monkeypatch.setattr(predicting, "solve", solve)
+    return start_of
 
 
 def test_the_shipped_assets_are_small_and_fit_together():

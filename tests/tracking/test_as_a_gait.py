@@ -8,7 +8,7 @@ import pytest
 
 import gaitprior
 from gaitprior import InputError, Scenario, Solution, assets
-from gaitprior.api import predicting as simulation
+from gaitprior.api import predicting
 from gaitprior.viewer import player_html
 
 WALK = assets.nearest_gait("walk", 1.2)
@@ -71,7 +71,7 @@ def test_a_robust_comparison_refuses_it_before_any_solve(command, folder):
 
 @pytest.mark.parametrize("kind", ["object", "folder", "text"])
 def test_its_first_stride_is_a_start(strides, folder, shipped_walk, monkeypatch, kind):
-    monkeypatch.setattr(simulation, "solve", lambda scenario, model, prior, start: start)
+    monkeypatch.setattr(predicting, "solve", lambda scenario, model, prior, start: start)
     given = {"object": strides, "folder": folder, "text": str(folder)}[kind]
     start = gaitprior.simulate(Scenario(start=given), model=shipped_walk.model)
     assert start.is_periodic
