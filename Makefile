@@ -31,6 +31,7 @@ test: install
 bench: install
 	$(BIN)/python benchmarks/run.py
 	$(BIN)/python benchmarks/dynamics.py
+	$(BIN)/python benchmarks/corpus.py
 
 fuzz: install  # damaged files through every reader; ARGS="--seconds 600" passes options
 	$(BIN)/python benchmarks/fuzz.py $(ARGS)

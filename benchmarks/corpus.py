@@ -113,10 +113,10 @@ def train(folder: Path) -> dict[str, Any]:
 def _measured(stage: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
     """With the imports, as a user pays for them too."""
     from common import timed
-    from growth import _peak_memory_mb
+    from timed_calls import peak_memory_mb
 
     found, seconds = timed(lambda: stage(*arguments))
-    return found | {f"{stage.__name__}_s": seconds, f"{stage.__name__}_peak_mb": _peak_memory_mb()}
+    return found | {f"{stage.__name__}_s": seconds, f"{stage.__name__}_peak_mb": peak_memory_mb()}
 
 
 def run(frames: int, max_read: int, scratch: Path) -> dict[str, Any]:

@@ -11,11 +11,12 @@ import yaml
 from common import Result
 from versions import RELEASE, TODAY, Version
 
-from gaitprior.scenario import OBJECTIVES, Scenario
+from gaitprior.scenario import Scenario
 
 HERE = Path(__file__).parent
 SPEEDS_MPS = (0.6, 1.2, 1.8, 2.5, 3.5, 4.5, 5.5)
 SEEDS = (0, 1, 2)
+OBJECTIVES = {"default": {}, "effort": {"objective": "effort"}}  # each version has its own default
 NEIGHBOUR_STEP_MPS = 0.2
 REPEATS = 3
 ITERATED = {
@@ -41,17 +42,18 @@ def processes(markers: Path, forces: Path, model: Path) -> Iterator[list[Call]]:
         group = "one-sided" if Scenario(**keywords).full_cycle else "symmetric"
         yield [Call(group, name, keywords)]
     for speed, objective, seed in product(SPEEDS_MPS[::-1], OBJECTIVES, SEEDS):
-        yield list(_cold_and_neighbour(speed, {"objective": objective, "seed": seed}))
+        yield list(_cold_and_neighbour(speed, objective, seed))
     for _, (name, keywords) in product(range(REPEATS), ITERATED.items()):
         yield [Call("iterated", name, keywords)]
 
 
-def _cold_and_neighbour(speed_mps: float, shared: dict[str, Any]) -> Iterator[Call]:
+def _cold_and_neighbour(speed_mps: float, objective: str, seed: int) -> Iterator[Call]:
     """Seed 0 then steps down in speed and seed 1 up, within the suite's range."""
-    name = "{speed} m/s, {objective}, seed {seed}".format_map
+    name = f"{{speed}} m/s, {objective}, seed {seed}".format_map
+    shared = OBJECTIVES[objective] | {"seed": seed}
     cold = shared | {"speed": speed_mps, "start": "generic"}
     yield Call("generic", name(cold), cold)
-    step_mps = {0: -NEIGHBOUR_STEP_MPS, 1: NEIGHBOUR_STEP_MPS}.get(shared["seed"])
+    step_mps = {0: -NEIGHBOUR_STEP_MPS, 1: NEIGHBOUR_STEP_MPS}.get(seed)
     if step_mps and SPEEDS_MPS[0] <= speed_mps + step_mps <= SPEEDS_MPS[-1]:
         warm = shared | {"speed": round(speed_mps + step_mps, 2), "start": "previous"}
         yield Call("neighbour", name(warm), warm)
@@ -65,7 +67,7 @@ def warm_up(version: Version, calls: list[Call]) -> None:
         if group == "reconstruction":
             distinct[name] = keywords | {"end_s": 1.3}  # a new length still pays for its own plan
         elif group != "neighbour":
-            kind = (keywords["speed"] > 2, keywords["objective"]) if group == "generic" else name
+            kind = (keywords["speed"] > 2, "objective" in keywords) if group == "generic" else name
             distinct[kind] = keywords | {"solver": keywords.get("solver", {}) | brief}
     version.run(HERE / "timed_calls.py", json.dumps(list(distinct.values())))
 

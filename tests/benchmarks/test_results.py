@@ -67,3 +67,17 @@ def test_the_recipes_standing_pose_bears_the_bodys_weight(load):
     problem = load("common").problem_of(scenario)
     values = problem.assembly.values(load("baselines")._standing(scenario, problem))
     assert values[problem.rows.index["balance/pelvis_ty"]] == pytest.approx(0, abs=1e-6)
+
+
+def test_the_suite_names_no_objective_that_the_release_lacks(load):
+    calls = [call for own in load("suite").processes(*map(Path, "abc")) for call in own]
+    assert {call.keywords.get("objective") for call in calls} == {None, "effort"}
+    assert sum(call.group == "generic" for call in calls) == 42
+
+
+def test_a_generated_corpus_is_read_and_measured(load, tmp_path):
+    corpus = load("corpus")
+    corpus.generate(tmp_path, 4 * corpus.TRIAL_FRAMES)
+    row = corpus._measured(corpus.read, tmp_path, 1)
+    assert {"read_s", "read_peak_mb"} < row.keys()
+    assert (tmp_path / "corpus.safetensors").exists()
