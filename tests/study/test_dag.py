@@ -175,6 +175,14 @@ def test_once_data_can_be_fetched_all_is_rebuilt_with_the_slurm_profiles_resourc
     assert profile["set-resources"].keys() - jobs.keys() == {"track"}
 
 
+def test_every_target_of_the_real_config_can_be_planned(project):
+    shutil.copy(ROOT / "config/config.yaml", project.folder / "config/quick.yaml")
+    targets = "all", "assets", "extras", "sealed", "control", "publish"
+    plan = project.snakemake("--dry-run", *targets, GAITPRIOR_OFFLINE="")
+    for table in "claims", "inverse_dynamics", "patients", "realism_sealed", "control":
+        assert f"output: results/published/{table}.csv" in plan
+
+
 def test_one_run_makes_every_target_and_reads_the_shipped_files_once_they_are_renewed(project):
     project.append("config/quick.yaml", "assets: {speeds_mps: [1.2, 3.5]}\n")
     extras = "  models: {extra: true}\n  implants: {extra: true}\n"  # whose jobs share rules' names

@@ -54,7 +54,7 @@ def plan(experiment: Experiment) -> None:
     }
     networks = {
         variant: study.add(
-            "train",
+            "train_dynamics",
             steps.train,
             [f"{_FOLDER}/{variant}.safetensors", f"{_FOLDER}/{variant}.csv"],
             **{"recordings": measured, "solutions": solutions, "settings": own} | changes,
