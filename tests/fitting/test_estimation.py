@@ -3,7 +3,13 @@ import pytest
 
 from gaitprior import Scenario
 from gaitprior.fitting.estimation import Linearised
-from gaitprior.fitting.parameters import Parameter, parameters_of, personal, with_unknowns
+from gaitprior.fitting.parameters import (
+    Parameter,
+    first_try,
+    parameters_of,
+    personal,
+    with_unknowns,
+)
 
 
 def test_the_gait_moves_what_it_determines_and_leaves_the_rest():
@@ -18,6 +24,18 @@ def test_the_gait_moves_what_it_determines_and_leaves_the_rest():
     estimates = found.estimates().values()
     assert [each.basis for each in estimates] == ["gait", "undetermined", "exam"]
     assert [each.value for each in estimates] == pytest.approx([0.3, 1, 0.5], rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("activation", "strength"),
+    [(0.4, 0.7), (0.2, 0.7), (0.15, 0.7 * 0.75**3), (0.1, 0.1), (0, 0.05)],
+    ids=["used more", "as usual", "used less", "it must suffice", "unused"],
+)
+def test_a_group_that_is_used_less_starts_weaker(shipped_walk, activation, strength):
+    names = shipped_walk.nodes.filter(like="activation/").columns
+    gaits = [shipped_walk.nodes.assign(**dict.fromkeys(names, a)) for a in (activation + 1e-9, 0.2)]
+    place = first_try(Parameter("dorsiflexors_l", "strength"), shipped_walk.model, None, gaits)
+    assert np.exp(place) == pytest.approx(strength)
 
 
 def test_each_unknown_changes_the_body_as_its_parameter_does(shipped_walk):

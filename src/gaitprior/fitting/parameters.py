@@ -1,6 +1,6 @@
 """The numbers that make a body one person's, and what is expected of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -44,6 +44,7 @@ GROUPS: dict[Kind, tuple[str, ...]] = {
     "fibre_length": ("hip_flexors", "hip_adductors", "quadriceps", "hamstrings", "triceps_surae"),
 }
 _FIRST_STRENGTH, _FIRST_LENGTHS = 0.7, np.linspace(1.0, 0.7, 16)
+_DISUSE_POWER = 3  # a weak group works harder, so it loses far less force than strength
 _FIRST_TENSION = 0.3  # of the maximal force, if tendons were rigid
 _SOLE: tuple[Kind, ...] = ("sole_up_m", "sole_forward_m", "heel_up_m")
 _CONTACT = {"stiffness": "stiffness_n_per_m15", "damping": "damping_s_per_m"}
@@ -92,13 +93,31 @@ def parameters_of(model: Model, examined: Mapping[str, float]) -> Iterator[Param
     yield from (Parameter("contact", "stiffness"), Parameter("contact", "damping"))
 
 
-def first_try(parameter: Parameter, model: Model, cycle: pd.DataFrame) -> float:
-    """Where a search starts. A muscle shows little of itself until it is weak or taut."""
+def first_try(
+    parameter: Parameter, model: Model, cycle: pd.DataFrame, gaits: Sequence[pd.DataFrame]
+) -> float:
+    """Where a search starts. A muscle shows little of itself until it is weak or taut.
+
+    `gaits` are the nodes of an unimpaired body as it follows the cycle, and as it walks freely.
+    """
     if parameter.is_examined or parameter.kind not in GROUPS:
         return parameter.expected
+    muscles = _muscles(model, parameter)
     if parameter.kind == "strength":
-        return float(np.log(_FIRST_STRENGTH))
-    muscles, forces_n = _muscles(model, parameter), 0.0
+        return float(np.clip(np.log(_first_strength(muscles, *gaits)), *parameter.limits))
+    return float(np.log(_first_length(muscles, cycle)))
+
+
+def _first_strength(muscles: list[Muscle], following: pd.DataFrame, free: pd.DataFrame) -> float:
+    """A group that the person does without may be one that they lack. It must still suffice."""
+    names, forces_n = [f"activation/{m.name}" for m in muscles], [m.max_force_n for m in muscles]
+    used, usual = (np.average(gait[names], axis=1, weights=forces_n) for gait in (following, free))
+    share = min(np.sqrt(np.mean(used**2) / np.mean(usual**2)), 1)
+    return float(max(_FIRST_STRENGTH * share**_DISUSE_POWER, used.max()))
+
+
+def _first_length(muscles: list[Muscle], cycle: pd.DataFrame) -> float:
+    forces_n = 0.0
     for muscle in muscles:
         path = muscle.path
         angles = cycle.reindex(columns=[f"position/{n}" for n in path.coordinates], fill_value=0.0)
@@ -109,7 +128,7 @@ def first_try(parameter: Parameter, model: Model, cycle: pd.DataFrame) -> float:
         )
         forces_n += muscle.max_force_n * np.maximum(lengths - 1, 0) ** 2 / FORCE_LENGTH_WIDTH
     tensions = forces_n / sum(muscle.max_force_n for muscle in muscles)
-    return float(np.log(np.interp(_FIRST_TENSION, tensions, _FIRST_LENGTHS)))
+    return float(np.interp(_FIRST_TENSION, tensions, _FIRST_LENGTHS))
 
 
 def personal(

@@ -155,7 +155,7 @@ class Fit:
 
         best: Linearised | None = None
         expected = np.array([parameter.expected for parameter in sought])
-        reach, trial = 1.0, np.array([first_try(p, self.model, self.cycle.mean) for p in sought])
+        reach, trial = 1.0, self._first_tries(places, sought, table, limits)
         for count in range(1, _ROUNDS + 1):
             log.info("Estimating the body's parameters: round %d of at most %d.", count, _ROUNDS)
             problem = self._problem(places | dict(zip(sought, trial, strict=True)), sought)
@@ -176,6 +176,19 @@ class Fit:
             doubt = _EARLY_DOUBT if count <= _EARLY_ROUNDS else 1.0
             trial = best.next_places(reach, doubt) if best else (trial + expected) / 2
         return (best, table) if best else None
+
+    def _first_tries(
+        self,
+        places: dict[Parameter, float],
+        sought: list[Parameter],
+        table: pd.DataFrame,
+        limits: Limits,
+    ) -> np.ndarray:
+        problem = self._problem(places, [])
+        weights = scaled(task_weights(self.scenario) | self._following, SCALE)
+        last = Step("following", problem, weights, limits)
+        gaits = self._run([*approach(problem, self._following), last], table).nodes(), table
+        return np.array([first_try(p, self.model, self.cycle.mean, gaits) for p in sought])
 
     def _linearised(
         self, problem: Problem, solver: "_Remembering", sought: list[Parameter], places: np.ndarray

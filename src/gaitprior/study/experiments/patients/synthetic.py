@@ -52,16 +52,21 @@ CASES = {
         {"muscles": {"triceps_surae": {"fibre_length": 1.3}}},
         *("ankle_angle_l", "mean"),
     ),
-    # The method was developed on the three above, and never changed for these.
     "drop_foot": Case(
         *("dorsiflexors_l", "strength", 0.1),
         {"springs": {"ankle_angle_l": {"stiffness_nm_per_rad": 60}}},
         *("ankle_angle_l", "min"),
     ),
+    # The method was developed on the four above, and never changed for these.
     "short_hip_flexors": Case(
         *("hip_flexors_r", "fibre_length", 0.65),
         {"muscles": {"hip_flexors": {"fibre_length": 1.3}}},
         *("hip_flexion_r", "min"),
+    ),
+    "weak_thigh": Case(
+        *("quadriceps_l", "strength", 0.15),
+        {"muscles": {"quadriceps": {"strength": 3}}},
+        *("knee_angle_l", "mean"),
     ),
 }
 
