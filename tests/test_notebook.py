@@ -22,7 +22,7 @@ def ran(tmp_path_factory):
         patch.chdir(folder)
         patch.setenv("IPYTHONDIR", str(folder))
         patch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # the shell takes its place
-        patch.setattr(Scenario, "nodes", property(lambda self: self.solver.nodes or 10))
+        patch.setattr(Scenario, "nodes", property(lambda self: self.solver.nodes or 15))
         shell, shown = InteractiveShell(), []
         shell.display_formatter.active_types = ["text/html"]
         for cell in cells:

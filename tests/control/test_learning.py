@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from threadpoolctl import threadpool_limits
 
 from gaitprior import InputError, Solution, assets
 from gaitprior.control import training
@@ -56,7 +57,9 @@ def test_a_library_with_a_gap_is_refused(library):
 
 
 def test_the_gan_draws_fields_that_suit_the_speed_and_a_random_start_does_not(library):
-    draw, apart = train_gan(library, steps=250), rms(library.centres[0] - library.centres[1])
+    with threadpool_limits(1):  # as a job has
+        draw = train_gan(library, steps=600)
+    apart = rms(library.centres[0] - library.centres[1])
     for i in 0, 1:
         assert rms(draw(Condition.of(library.solved[i])) - library.centres[i]) < 0.3 * apart
     assert rms(library.random_centres(np.random.default_rng(0)) - library.centres[0]) > 2 * apart

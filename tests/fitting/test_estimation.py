@@ -28,10 +28,10 @@ def test_the_gait_moves_what_it_determines_and_leaves_the_rest():
 
 @pytest.mark.parametrize(
     ("activation", "strength"),
-    [(0.4, 0.7), (0.2, 0.7), (0.15, 0.7 * 0.75**3), (0.1, 0.1), (0, 0.05)],
-    ids=["used more", "as usual", "used less", "it must suffice", "unused"],
+    [(0.4, 0.7), (0.15, 0.7), (0.1, 0.1), (0, 0.05)],
+    ids=["used more", "used a little less", "disused", "unused"],
 )
-def test_a_group_that_is_used_less_starts_weaker(shipped_walk, activation, strength):
+def test_a_group_that_is_disused_starts_as_weak_as_suffices(shipped_walk, activation, strength):
     names = shipped_walk.nodes.filter(like="activation/").columns
     gaits = [shipped_walk.nodes.assign(**dict.fromkeys(names, a)) for a in (activation + 1e-9, 0.2)]
     place = first_try(Parameter("dorsiflexors_l", "strength"), shipped_walk.model, None, gaits)

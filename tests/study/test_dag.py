@@ -175,7 +175,8 @@ def test_once_data_can_be_fetched_all_is_rebuilt_with_the_slurm_profiles_resourc
     assert profile["set-resources"].keys() - jobs.keys() == {"track"}
 
 
-def test_every_target_of_the_real_config_can_be_planned(project):
+def test_every_target_of_the_real_config_can_be_planned(finished, tmp_path):
+    project = Project(finished.python, tmp_path)
     shutil.copy(ROOT / "config/config.yaml", project.folder / "config/quick.yaml")
     targets = "all", "assets", "extras", "sealed", "control", "publish"
     plan = project.snakemake("--dry-run", *targets, GAITPRIOR_OFFLINE="")

@@ -44,7 +44,7 @@ GROUPS: dict[Kind, tuple[str, ...]] = {
     "fibre_length": ("hip_flexors", "hip_adductors", "quadriceps", "hamstrings", "triceps_surae"),
 }
 _FIRST_STRENGTH, _FIRST_LENGTHS = 0.7, np.linspace(1.0, 0.7, 16)
-_DISUSE_POWER = 3  # a weak group works harder, so it loses far less force than strength
+_DISUSED = 2 / 3  # of the usual RMS activation. With many weak groups, the first solve fails
 _FIRST_TENSION = 0.3  # of the maximal force, if tendons were rigid
 _SOLE: tuple[Kind, ...] = ("sole_up_m", "sole_forward_m", "heel_up_m")
 _CONTACT = {"stiffness": "stiffness_n_per_m15", "damping": "damping_s_per_m"}
@@ -109,11 +109,11 @@ def first_try(
 
 
 def _first_strength(muscles: list[Muscle], following: pd.DataFrame, free: pd.DataFrame) -> float:
-    """A group that the person does without may be one that they lack. It must still suffice."""
+    """A group that the person does without may be one that they lack: it then barely suffices."""
     names, forces_n = [f"activation/{m.name}" for m in muscles], [m.max_force_n for m in muscles]
     used, usual = (np.average(gait[names], axis=1, weights=forces_n) for gait in (following, free))
-    share = min(np.sqrt(np.mean(used**2) / np.mean(usual**2)), 1)
-    return float(max(_FIRST_STRENGTH * share**_DISUSE_POWER, used.max()))
+    is_disused = np.mean(used**2) < _DISUSED**2 * np.mean(usual**2)
+    return float(used.max()) if is_disused else _FIRST_STRENGTH
 
 
 def _first_length(muscles: list[Muscle], cycle: pd.DataFrame) -> float:

@@ -50,7 +50,7 @@ _FLATTEST = 0.25  # at 0.04 a fit is no stable optimum: a load of 0.4 kg moved o
 # The first rounds' errors are of many wrong parameters. A muscle that was made usual for want of
 # evidence there would never be seen again.
 _EARLY_ROUNDS, _EARLY_DOUBT = 2, 0.15
-_COARSE_NODES, _ROUNDS, _ROUND_ITERATIONS, _LEAST_GAIN = 15, 7, 100, 1.0
+_COARSE_NODES, _ROUNDS, _ROUND_ITERATIONS, _LEAST_GAIN = 15, 7, 150, 1.0
 
 
 def trust_of(model: Model, cycle: Cycle) -> dict[str, float]:
