@@ -38,6 +38,16 @@ def test_a_group_that_is_disused_starts_as_weak_as_suffices(shipped_walk, activa
     assert np.exp(place) == pytest.approx(strength)
 
 
+def test_only_a_group_that_the_gait_stretches_less_than_usual_starts_taut(shipped_walk):
+    usual, knee = shipped_walk.nodes, "position/knee_angle_r"
+    crouch = usual.assign(**{knee: usual[knee].clip(upper=np.radians(-30))})
+    right, left = (
+        first_try(Parameter(part, "fibre_length"), shipped_walk.model, crouch, (crouch, usual))
+        for part in ("hamstrings_r", "hamstrings_l")
+    )
+    assert (np.exp(right) < 0.8, left) == (True, 0)
+
+
 def test_each_unknown_changes_the_body_as_its_parameter_does(shipped_walk):
     model, step, plain = shipped_walk.model, 1e-6, Scenario(contact={"toe_reach": 1})
     parameters = list(parameters_of(model, {}))

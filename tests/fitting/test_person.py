@@ -9,7 +9,7 @@ import pytest
 import gaitprior
 from gaitprior import InputError, Scenario, Solution, assets, simulate
 from gaitprior.fitting.cycle import LEGS
-from gaitprior.fitting.free import free_gait_of
+from gaitprior.fitting.free import adapted, free_gait_of
 from gaitprior.fitting.prediction import on_top
 from gaitprior.formats.mot import mot_text
 
@@ -71,6 +71,17 @@ def test_a_person_moves_as_their_free_gait_does_and_so_hardly_for_a_trifle(ann, 
     monkeypatch.setattr("gaitprior.fitting.prediction.adapted", lambda *_: bent)
     moved = simulate(person=person, body=trifle)
     assert -10 < mean_deg(moved, "knee_angle_l") - mean_deg(person, "knee_angle_l") < -1
+
+
+def test_a_free_gait_that_slid_in_phase_keeps_the_anchor_that_it_is_the_optimum_of(
+    ann, monkeypatch
+):
+    person = Solution.load(ann)
+    free = person.nodes.filter(regex="^free/")
+    slid = free.iloc[np.roll(free.index, 3)].reset_index(drop=True)
+    person = replace(person, nodes=person.nodes.assign(**slid))
+    monkeypatch.setattr("gaitprior.fitting.free.solve_once", lambda *given: given[-1])
+    assert adapted(person, person.scenario, None, person.baseline) is person.baseline
 
 
 def test_stated_keys_go_on_top_of_the_persons_own(ann):

@@ -38,8 +38,9 @@ def adapted(fit: Solution, scenario: Scenario, prior: Prior, typical: Solution) 
     # A start with other muscles would not pass for a neighbour.
     body = fit.scenario.body.model_copy(update={"muscles": scenario.body.muscles})
     start = replace(free_gait_of(fit), scenario=fit.scenario.model_copy(update={"body": body}))
-    order = np.roll(typical.nodes.index, rows_ahead(typical.nodes, start.nodes))
-    typical = replace(typical, nodes=typical.nodes.iloc[order].reset_index(drop=True))
+    if typical is not fit.baseline:  # the start is an optimum of that one, and only as it stands
+        order = np.roll(typical.nodes.index, rows_ahead(typical.nodes, start.nodes))
+        typical = replace(typical, nodes=typical.nodes.iloc[order].reset_index(drop=True))
     iterations = min(scenario.solver.max_iterations, DIRECT_ITERATIONS)
     brief = scenario.replace(solver={"max_iterations": iterations})
     gait = solve_once(brief, fit.model, prior, start, typical)

@@ -45,6 +45,7 @@ GROUPS: dict[Kind, tuple[str, ...]] = {
 }
 _FIRST_STRENGTH, _FIRST_LENGTHS = 0.7, np.linspace(1.0, 0.7, 16)
 _DISUSED = 2 / 3  # of the usual RMS activation. With many weak groups, the first solve fails
+_RESTRICTED = 0.98  # of the usual stretch. With all groups taut, a step slackens the short one too
 _FIRST_TENSION = 0.3  # of the maximal force, if tendons were rigid
 _SOLE: tuple[Kind, ...] = ("sole_up_m", "sole_forward_m", "heel_up_m")
 _CONTACT = {"stiffness": "stiffness_n_per_m15", "damping": "damping_s_per_m"}
@@ -105,7 +106,8 @@ def first_try(
     muscles = _muscles(model, parameter)
     if parameter.kind == "strength":
         return float(np.clip(np.log(_first_strength(muscles, *gaits)), *parameter.limits))
-    return float(np.log(_first_length(muscles, cycle)))
+    own, usual = (_taut_length(muscles, gait) for gait in (cycle, gaits[1]))
+    return float(np.log(own)) if own < _RESTRICTED * usual else parameter.expected
 
 
 def _first_strength(muscles: list[Muscle], following: pd.DataFrame, free: pd.DataFrame) -> float:
@@ -116,7 +118,8 @@ def _first_strength(muscles: list[Muscle], following: pd.DataFrame, free: pd.Dat
     return float(used.max()) if is_disused else _FIRST_STRENGTH
 
 
-def _first_length(muscles: list[Muscle], cycle: pd.DataFrame) -> float:
+def _taut_length(muscles: list[Muscle], cycle: pd.DataFrame) -> float:
+    """The factor on the fibres' length at which the cycle stretches them hard."""
     forces_n = 0.0
     for muscle in muscles:
         path = muscle.path

@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaitprior.base.errors import InputError
-from gaitprior.fitting.cycle import resampled
+from gaitprior.fitting.cycle import resampled, rows_ahead
 from gaitprior.fitting.free import DIRECT_ITERATIONS, NO_FREE_GAIT, adapted, free_gait_of
 from gaitprior.fitting.problem import (
     Targets,
@@ -126,7 +126,8 @@ def _relaxed(
         resampled(modelled(gait.nodes.assign(**gains), person, own.columns), len(own))
         for gait in (before, after)
     )
-    own, stride_s = own + now - was, stride_s * after.stride_s / before.stride_s
+    change = np.roll(now - was, rows_ahead(was, own), axis=0)  # a free gait may have slid in phase
+    own, stride_s = own + change, stride_s * after.stride_s / before.stride_s
     assert after.baseline
     anchor, rows = after.baseline, 2 * scenario.nodes
     weights = task_weights(scenario) | loose
