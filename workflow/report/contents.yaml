@@ -66,8 +66,11 @@ sections:
         data, and the method is improved. The measured cost is no part of the sealed data.
       sealed: true
       misses: &realism_misses
-        r_min: In walking, the worst channel is the ankle, whose push-off is weak.
-        force_error_bw: In fast running, the force comes late and has no impact peak.
+        r_min: In walking, the push-off is weak, which shows in the ankle and the fore–aft force.
+        force_error_bw: A walk's push-off is weak. In fast running, the force comes late and has no impact peak.
+        cost_error_percent: >-
+          The cost rises too steeply with speed. The likely cause is that the energy model, which was
+          calibrated on slopes, makes work dearer as activation rises.
     realism_sealed:
       title: Every method against the sealed runners
       sealed: true
